@@ -1,0 +1,1 @@
+//! The commuting city beside a hand-written baseline.

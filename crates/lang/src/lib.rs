@@ -1,0 +1,1 @@
+//! Amounts, names, the rule language and diagnostics.
