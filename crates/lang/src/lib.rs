@@ -1,1 +1,31 @@
 //! Amounts, names, the rule language and diagnostics.
+//!
+//! This crate is an internal of `townsfolk`. Depend on that instead: nothing here is promised to
+//! stay as it is, except what `townsfolk` and the other offered crates re-export.
+//!
+//! Text becomes a [`Def`] tree, a [`Shape`] checks it, and the conditions and effects in it are
+//! compiled against a [`Vocabulary`] to flat code that runs on any [`Facts`].
+
+mod amount;
+mod code;
+mod compile;
+mod def;
+mod diagnostic;
+mod duration;
+mod forecast;
+mod lexer;
+mod name;
+mod rule;
+mod shape;
+pub mod syntax;
+
+pub use amount::{Amount, ParseAmountError};
+pub use code::{ClockField, Code, Facts, Key, Role, Who};
+pub use compile::{Vocabulary, WEEKDAYS, is_reserved};
+pub use def::{Def, Entry, Value};
+pub use diagnostic::{Diagnostic, Mistake, Report, Severity, Span};
+pub use duration::{Duration, parse_time_of_day};
+pub use forecast::Outlook;
+pub use name::{Names, fold, suggest};
+pub use rule::{Change, Condition, Effects, Slot};
+pub use shape::{Field, Shape};
