@@ -1,0 +1,254 @@
+//! The atlas: what it holds, and how that changes.
+
+mod door_graph;
+mod door_search;
+mod plan;
+mod queries;
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use crate::grid::GridSpace;
+use crate::map::{Change, Space};
+use crate::profile::{Mover, Rules};
+use crate::{
+    Cell, Door, DoorId, Grid, Map, MapId, NavError, Place, Profile, ProfileId, Rect, Tile,
+    Traveller,
+};
+use door_graph::DoorGraph;
+pub(crate) use door_search::DoorScratch;
+
+/// Maps, the doors between them, and the profiles of those who travel there.
+///
+/// Queries take `&self`, so many threads can ask at once, each with its own
+/// [`Search`](crate::Search). Every query is right straight after an edit;
+/// [`prepare`](Self::prepare) only makes them faster.
+///
+/// An answer depends on nothing but the request, the atlas's content and
+/// [`is_prepared`](Self::is_prepared). A map or profile that does not exist has no routes.
+#[derive(Debug)]
+pub struct Atlas {
+    maps: Vec<Option<Space>>,
+    doors: Vec<Option<Door>>,
+    /// Both ends of every door.
+    ends: BTreeSet<(MapId, Cell, DoorId)>,
+    rules: Vec<Rules>,
+    /// By profile, each made when first needed and dropped when it no longer holds.
+    graphs: Vec<OnceLock<DoorGraph>>,
+}
+
+impl Default for Atlas {
+    fn default() -> Self {
+        Self {
+            maps: Vec::new(),
+            doors: Vec::new(),
+            ends: BTreeSet::new(),
+            rules: vec![Rules::default()],
+            graphs: vec![OnceLock::new()],
+        }
+    }
+}
+
+const EVERYWHERE: Rect = Rect::new(Cell::new(i32::MIN, i32::MIN), Cell::new(i32::MAX, i32::MAX));
+
+impl Atlas {
+    /// Adds a map, not yet prepared.
+    pub fn add_map(&mut self, map: impl Into<Map>) -> MapId {
+        self.maps.push(Some(Space::new(map.into(), &self.rules)));
+        MapId::from_index(self.maps.len() - 1)
+    }
+
+    /// Puts another map, not yet prepared, in the place of this one. Its doors stay; those that
+    /// are now where nobody can stand lead nowhere.
+    pub fn replace_map(&mut self, id: MapId, map: impl Into<Map>) -> Result<(), NavError> {
+        self.space(id).ok_or(NavError::NoSuchMap(id))?;
+        self.maps[id.index()] = Some(Space::new(map.into(), &self.rules));
+        self.changed(id, Change::Regions);
+        Ok(())
+    }
+
+    /// Removes a map and every door into or out of it, and tells which doors those were.
+    pub fn remove_map(&mut self, id: MapId) -> Result<Vec<DoorId>, NavError> {
+        self.space(id).ok_or(NavError::NoSuchMap(id))?;
+        let doors = self.doors_of(id);
+        for &door in &doors {
+            self.remove_door(door)?;
+        }
+        self.maps[id.index()] = None;
+        self.changed(id, Change::Regions);
+        Ok(doors)
+    }
+
+    /// Adds a door. Both ends must lie on their maps. While a body cannot stand at both, the door
+    /// leads nowhere for it.
+    pub fn add_door(&mut self, door: Door) -> Result<DoorId, NavError> {
+        self.check_door(door)?;
+        let id = DoorId::from_index(self.doors.len());
+        self.doors.push(None);
+        self.put_door(id, Some(door));
+        Ok(id)
+    }
+
+    /// Moves a door or changes its cost.
+    pub fn replace_door(&mut self, id: DoorId, door: Door) -> Result<(), NavError> {
+        self.door(id).ok_or(NavError::NoSuchDoor(id))?;
+        self.check_door(door)?;
+        self.put_door(id, Some(door));
+        Ok(())
+    }
+
+    /// Removes a door and gives it back.
+    pub fn remove_door(&mut self, id: DoorId) -> Result<Door, NavError> {
+        let door = *self.door(id).ok_or(NavError::NoSuchDoor(id))?;
+        self.put_door(id, None);
+        Ok(door)
+    }
+
+    /// Adds a profile, at any time. To change how a body moves, add a profile and ask with that.
+    pub fn add_profile(&mut self, profile: Profile) -> Result<ProfileId, NavError> {
+        let rules = Rules::new(&profile, &self.rules)?;
+        self.maps.iter_mut().flatten().for_each(|space| space.admit(&rules));
+        self.rules.push(rules);
+        self.graphs.push(OnceLock::new());
+        Ok(ProfileId::from_index(self.rules.len() - 1))
+    }
+
+    /// Changes one tile of a grid.
+    pub fn set_tile(&mut self, map: MapId, cell: Cell, tile: Tile) -> Result<(), NavError> {
+        self.edit_grid(map, |space, rules| space.set_tile(rules, cell, tile))
+    }
+
+    /// Puts an object on a cell of a grid. The cell is closed until every object has been taken off.
+    pub fn block(&mut self, map: MapId, cell: Cell) -> Result<(), NavError> {
+        self.edit_grid(map, |space, rules| space.block(rules, cell))
+    }
+
+    /// Takes one object off a cell of a grid.
+    pub fn unblock(&mut self, map: MapId, cell: Cell) -> Result<(), NavError> {
+        self.edit_grid(map, |space, rules| space.unblock(rules, cell))
+    }
+
+    /// Prepares every map for every profile. Maps that are still prepared cost next to nothing.
+    pub fn prepare(&mut self) {
+        for space in self.maps.iter_mut().flatten() {
+            let Space::Grid(space) = space;
+            self.rules.iter().for_each(|rules| space.prepare(rules));
+        }
+        for profile in 0..self.rules.len() {
+            self.graph(ProfileId::from_index(profile));
+        }
+    }
+
+    /// The map, if it is a grid.
+    pub fn grid(&self, map: MapId) -> Option<&Grid> {
+        match self.space(map)? {
+            Space::Grid(space) => Some(&space.grid),
+        }
+    }
+
+    /// Every map, in order of adding.
+    pub fn maps(&self) -> impl Iterator<Item = MapId> {
+        (0..self.maps.len()).map(MapId::from_index).filter(|&map| self.space(map).is_some())
+    }
+
+    /// The door, unless it has been removed.
+    pub fn door(&self, door: DoorId) -> Option<&Door> {
+        self.doors.get(door.index())?.as_ref()
+    }
+
+    /// Every door, in order of adding.
+    pub fn doors(&self) -> impl Iterator<Item = (DoorId, &Door)> {
+        let doors = self.doors.iter().enumerate();
+        doors.filter_map(|(index, door)| Some((DoorId::from_index(index), door.as_ref()?)))
+    }
+
+    /// The doors into and out of a map, in order of adding.
+    pub fn doors_of(&self, map: MapId) -> Vec<DoorId> {
+        let mut doors: Vec<_> = self.ends_in(map, EVERYWHERE).map(|(_, door)| door).collect();
+        doors.sort_unstable();
+        doors.dedup();
+        doors
+    }
+
+    /// About how much heap memory the atlas holds, with all that it has prepared and cached.
+    pub fn bytes(&self) -> usize {
+        let maps = self.maps.iter().flatten().map(Space::bytes);
+        let graphs = self.graphs.iter().filter_map(OnceLock::get).map(DoorGraph::bytes);
+        size_of_val(&*self.maps)
+            + size_of_val(&*self.doors)
+            + self.ends.len() * size_of::<(MapId, Cell, DoorId)>()
+            + maps.chain(graphs).sum::<usize>()
+    }
+
+    #[inline]
+    fn space(&self, map: MapId) -> Option<&Space> {
+        self.maps.get(map.index())?.as_ref()
+    }
+
+    #[inline]
+    fn mover(&self, who: Traveller) -> Option<Mover<'_>> {
+        Some(Mover { rules: self.rules.get(who.profile.index())?, owner: who.owner })
+    }
+
+    /// For a profile that exists.
+    #[inline]
+    fn graph(&self, profile: ProfileId) -> &DoorGraph {
+        let index = profile.index();
+        self.graphs[index].get_or_init(|| DoorGraph::new(self, &self.rules[index]))
+    }
+
+    fn ends_in(&self, map: MapId, area: Rect) -> impl Iterator<Item = (Cell, DoorId)> {
+        let first = (map, area.min, DoorId::from_index(0));
+        let last = (map, area.max, DoorId::from_index(u32::MAX as usize));
+        let ends = self.ends.range(first..=last).map(|&(_, cell, door)| (cell, door));
+        ends.filter(move |&(cell, _)| area.contains(cell))
+    }
+
+    fn check_door(&self, door: Door) -> Result<(), NavError> {
+        for Place { map, point } in [door.from(), door.to()] {
+            if !self.space(map).ok_or(NavError::NoSuchMap(map))?.contains(point) {
+                return Err(NavError::Outside(point.cell()));
+            }
+        }
+        Ok(())
+    }
+
+    fn put_door(&mut self, id: DoorId, door: Option<Door>) {
+        let ends = |door: Door| [door.from(), door.to()].map(|end| (end.map, end.point.cell(), id));
+        let old = std::mem::replace(&mut self.doors[id.index()], door);
+        for end in old.into_iter().flat_map(ends) {
+            self.ends.remove(&end);
+        }
+        self.ends.extend(door.into_iter().flat_map(ends));
+        self.graphs.fill_with(OnceLock::new);
+    }
+
+    fn edit_grid(
+        &mut self,
+        map: MapId,
+        edit: impl FnOnce(&mut GridSpace, &[Rules]) -> Result<Option<Change>, NavError>,
+    ) -> Result<(), NavError> {
+        let change = match self.maps.get_mut(map.index()).and_then(Option::as_mut) {
+            Some(Space::Grid(space)) => edit(space, &self.rules)?,
+            None => return Err(NavError::NoSuchMap(map)),
+        };
+        if let Some(change) = change {
+            self.changed(map, change);
+        }
+        Ok(())
+    }
+
+    /// Drops whatever a change to `map` has made untrue.
+    fn changed(&mut self, map: MapId, change: Change) {
+        let area = match change {
+            Change::Within(area) => area,
+            Change::Regions => EVERYWHERE,
+        };
+        if self.ends_in(map, area).next().is_some() {
+            self.graphs.fill_with(OnceLock::new);
+        }
+        for graph in self.graphs.iter_mut().filter_map(OnceLock::get_mut) {
+            graph.forget_costs(map);
+        }
+    }
+}

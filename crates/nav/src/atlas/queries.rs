@@ -1,0 +1,71 @@
+//! The lower tier: questions about one map.
+
+use super::Atlas;
+use crate::map::Space;
+use crate::profile::Mover;
+use crate::{Cost, DoorId, MapId, NoRoute, Place, Point, Rect, Search, Traveller, Waypoint};
+
+impl Atlas {
+    /// Appends a cheapest way across `from`'s map to `out`, and gives its cost. It takes no doors.
+    ///
+    /// The way is its turning points, without the start and with the end. On a grid it runs from
+    /// the centre of one cell to the centre of the other, and is empty if they are the same.
+    pub fn cross(
+        &self,
+        search: &mut Search,
+        who: impl Into<Traveller>,
+        from: Place,
+        to: Point,
+        out: &mut Vec<Waypoint>,
+    ) -> Result<Cost, NoRoute> {
+        let (space, mover) = self.on(from.map, who).ok_or(NoRoute::Walled)?;
+        space.cross(&mut search.lower, mover, from.point, to, out).ok_or(NoRoute::Walled)
+    }
+
+    /// The point of `area` that is cheapest to reach without a door, and that cost.
+    pub fn nearest_in(
+        &self,
+        search: &mut Search,
+        who: impl Into<Traveller>,
+        from: Place,
+        area: Rect,
+    ) -> Option<(Point, Cost)> {
+        let (space, mover) = self.on(from.map, who)?;
+        space.nearest_in(&mut search.lower, mover, from.point, area)
+    }
+
+    /// Whether a body of this profile can stand at `place`.
+    pub fn can_stand(&self, who: impl Into<Traveller>, place: Place) -> bool {
+        self.on(place.map, who)
+            .is_some_and(|(space, mover)| space.region(mover.rules, place.point).is_some())
+    }
+
+    /// Whether there is a way across `from`'s map, without doors. Nothing is searched.
+    pub fn connected(&self, who: impl Into<Traveller>, from: Place, to: Point) -> bool {
+        self.on(from.map, who).is_some_and(|(space, mover)| space.connected(mover, from.point, to))
+    }
+
+    /// Whether the leg from `from` to a waypoint can still be travelled, as the map now is.
+    ///
+    /// On a grid, `from` is the leg's start or, unless the leg was smoothed, any cell along it.
+    pub fn is_walkable(&self, who: impl Into<Traveller>, from: Place, leg: Waypoint) -> bool {
+        self.on(from.map, who)
+            .is_some_and(|(space, mover)| space.is_walkable(mover, from.point, leg))
+    }
+
+    /// The doors out of a map that can be walked to from where `entry` comes out, in order of adding.
+    pub fn exits_after(&self, who: impl Into<Traveller>, entry: DoorId) -> Vec<DoorId> {
+        let Some(start) = self.door(entry).map(|door| door.to()) else { return Vec::new() };
+        let (who, mut doors) = (who.into(), self.doors_of(start.map));
+        doors.retain(|&exit| {
+            let exit = self.door(exit).map(|door| door.from());
+            exit.is_some_and(|exit| exit.map == start.map && self.connected(who, start, exit.point))
+        });
+        doors
+    }
+
+    #[inline]
+    fn on(&self, map: MapId, who: impl Into<Traveller>) -> Option<(&Space, Mover<'_>)> {
+        Some((self.space(map)?, self.mover(who.into())?))
+    }
+}
