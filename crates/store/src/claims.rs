@@ -1,0 +1,56 @@
+use std::collections::BTreeMap;
+
+use crate::Id;
+
+/// Who has taken what ahead of use.
+#[derive(Debug, Default)]
+pub struct Claims {
+    /// For each thing and holder, how many of the holder's actions hold it.
+    held: BTreeMap<(Id, Id), u32>,
+    /// For each thing, how many holders it has.
+    counts: BTreeMap<Id, u32>,
+}
+
+impl Claims {
+    /// Whether `holder` could claim a thing that has room for `capacity`.
+    pub fn has_room(&self, thing: Id, capacity: u32, holder: Id) -> bool {
+        self.counts.get(&thing).copied().unwrap_or(0) < capacity
+            || self.held.contains_key(&(thing, holder))
+    }
+
+    /// Adds a claim. A holder's further claims on the same thing take no more room.
+    pub fn take(&mut self, thing: Id, holder: Id) {
+        let depth = self.held.entry((thing, holder)).or_default();
+        *depth += 1;
+        if *depth == 1 {
+            *self.counts.entry(thing).or_default() += 1;
+        }
+    }
+
+    /// Gives up one claim, if there is one.
+    pub fn release(&mut self, thing: Id, holder: Id) {
+        if count_down(&mut self.held, (thing, holder)) {
+            count_down(&mut self.counts, thing);
+        }
+    }
+
+    /// Who holds a thing.
+    pub fn holders(&self, thing: Id) -> impl Iterator<Item = Id> {
+        let from_thing = self.held.range((thing, Id::LEAST)..).map(|(key, _)| *key);
+        from_thing.take_while(move |key| key.0 == thing).map(|key| key.1)
+    }
+
+    /// Voids the claims on a thing that is gone.
+    pub(crate) fn forget(&mut self, thing: Id) {
+        if self.counts.remove(&thing).is_some() {
+            self.held.extract_if((thing, Id::LEAST)..=(thing, Id::GREATEST), |_, _| true).count();
+        }
+    }
+}
+
+/// Takes one from a count, and says whether that removed it.
+fn count_down<K: Ord>(counts: &mut BTreeMap<K, u32>, key: K) -> bool {
+    let Some(count) = counts.get_mut(&key) else { return false };
+    *count -= 1;
+    *count == 0 && counts.remove(&key).is_some()
+}

@@ -1,0 +1,57 @@
+use std::{fmt, num::NonZeroU64};
+
+use townsfolk_lang::Who;
+
+/// A character, unit or hotspot.
+///
+/// Ids are generational: once a thing is despawned, its id never names another. They stay the same
+/// across a save and load.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(NonZeroU64);
+
+impl Id {
+    /// Bounds for ranges over ordered sets. Neither names a thing.
+    pub(crate) const LEAST: Self = Self(NonZeroU64::MIN);
+    pub(crate) const GREATEST: Self = Self(NonZeroU64::MAX);
+
+    /// The id as a number, never zero.
+    pub fn to_bits(self) -> u64 {
+        self.0.get()
+    }
+
+    /// The id that gave these bits, or `None` if no id could have.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        hecs::Entity::from_bits(bits).map(Self::of)
+    }
+
+    pub(crate) fn of(entity: hecs::Entity) -> Self {
+        Self(entity.to_bits())
+    }
+
+    pub(crate) fn entity(self) -> hecs::Entity {
+        hecs::Entity::from_bits(self.to_bits()).unwrap_or(hecs::Entity::DANGLING)
+    }
+
+    /// A small number that no other living thing has.
+    #[doc(hidden)]
+    #[inline]
+    pub fn index(self) -> usize {
+        self.entity().id() as usize
+    }
+
+    #[inline]
+    pub(crate) fn from_who(who: Who) -> Self {
+        Self(who)
+    }
+
+    #[inline]
+    pub(crate) fn who(self) -> Who {
+        self.0
+    }
+}
+
+impl fmt::Debug for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.entity().fmt(f)
+    }
+}

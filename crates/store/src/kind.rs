@@ -1,0 +1,266 @@
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use townsfolk_lang::{Amount, Def, Entry, Field, Names, Report, Shape, Value, Vocabulary, fold};
+
+use crate::{BinDef, Clock};
+
+/// What things of one kind share.
+#[derive(Clone, Debug)]
+pub struct Kind {
+    /// As the designer spelt it.
+    pub name: Arc<str>,
+    /// Whether its things move. If not, they are units.
+    pub agent: bool,
+    /// How many can hold a claim on one of its things at once.
+    pub capacity: u32,
+    /// Its bins, in the order in which a thing stores them.
+    pub bins: Vec<BinDef>,
+    /// Its keyed bins.
+    pub keyed: Vec<BinDef>,
+    /// Its links, in the order in which a thing stores them.
+    pub links: Vec<u32>,
+    /// The items with which a thing starts.
+    pub bag: Vec<(u32, Amount)>,
+    /// Itself, the kinds that it extends, and its tags.
+    pub classes: FixedBitSet,
+}
+
+/// A kind's index. The built-in kinds come first, and a kind's index is also its class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct KindId(pub u32);
+
+impl KindId {
+    /// The holder of the world's own bins.
+    pub const GLOBAL: Self = Self(0);
+    /// A whole map, so that rules and verbs can name it like any other place.
+    pub const MAP: Self = Self(1);
+    /// A region of a map.
+    pub const HOTSPOT: Self = Self(2);
+    /// A door with a name, which has the bin `open`.
+    pub const DOOR: Self = Self(3);
+
+    const BUILT_IN: [&str; 4] = ["(global)", "(map)", "(hotspot)", "(door)"];
+
+    /// Whether the library defines it.
+    pub fn is_built_in(self) -> bool {
+        self.index() < Self::BUILT_IN.len()
+    }
+
+    /// The index.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Kind {
+    /// The keyed bin that every thing has.
+    pub const BAG: u32 = 0;
+    /// The bin of a named door.
+    pub const OPEN: u32 = 0;
+
+    /// Where a thing stores a bin.
+    #[inline]
+    pub fn bin_slot(&self, bin: u32) -> Option<usize> {
+        self.bins.iter().position(|def| def.name == bin)
+    }
+
+    /// Where a thing stores a link.
+    #[inline]
+    pub fn link_slot(&self, link: u32) -> Option<usize> {
+        self.links.iter().position(|&name| name == link)
+    }
+
+    /// One of its keyed bins.
+    pub fn keyed_bin(&self, bin: u32) -> Option<&BinDef> {
+        self.keyed.iter().find(|def| def.name == bin)
+    }
+
+    /// Reads a `bag` table, reporting unknown items and counts out of range.
+    pub fn read_bag(&self, def: &Def, items: &Names, report: &mut Report) -> Vec<(u32, Amount)> {
+        let read = |entry: &Entry| {
+            let Some(item) = items.find(&entry.key) else {
+                report.unknown(entry.span, "item", &entry.key, items.iter());
+                return None;
+            };
+            Some((item, self.keyed_bin(Self::BAG)?.read_amount(&entry.def, report)?))
+        };
+        def.entries_of("bag").iter().filter_map(read).collect()
+    }
+}
+
+/// A table of bins: a kind's `bins`, or the world's `globals`.
+pub const BINS: Shape = Shape::Shared(
+    "bins",
+    &Shape::Named(&Shape::Either(&[
+        Shape::Number,
+        Shape::Bool,
+        Shape::Record(&[&[
+            Field::optional("start", Shape::Number, "The starting amount. Default 0."),
+            Field::optional("min", Shape::Number, "The least amount. Default 0."),
+            Field::optional("max", Shape::Number, "The greatest amount. Default unlimited."),
+            Field::optional("drift", Shape::Text, "Steady change, such as \"0.1/h\"."),
+            Field::optional("clamp", Shape::Bool, "Effects stop at the range instead of failing."),
+            Field::optional("keyed", Shape::Bool, "Holds an amount for each item or thing."),
+        ]]),
+    ])),
+);
+
+/// The keys of a kind that the store reads.
+pub const KIND_FIELDS: &[Field] = &[
+    Field::optional("extends", Shape::Text, "The kind whose keys this one starts from."),
+    Field::optional("tags", Shape::Several(&Shape::Text), "Words to find its things by."),
+    Field::optional("bins", BINS, "Named amounts. A bare number is the starting amount."),
+    Field::optional("bag", Shape::Named(&Shape::Number), "The items that a thing starts with."),
+    Field::optional(
+        "links",
+        Shape::Either(&[Shape::List(&Shape::Text), Shape::Named(&Shape::Text)]),
+        "Named references: a list of names, or a table that says where each leads at first.",
+    ),
+    Field::optional(
+        "capacity",
+        Shape::Integer(0, u32::MAX as i128),
+        "How many can claim one of its things at once. Default 1.",
+    ),
+];
+
+/// How many kinds a chain of `extends` may pass through.
+const DEEPEST: usize = 64;
+
+/// Every kind with its inherited keys merged in, built-in kinds first.
+///
+/// Afterwards `bins` holds only tables, `links` is a table, and `tags` also lists the ancestors.
+pub fn flatten_kinds(kinds: &[Entry], globals: Def, report: &mut Report) -> Vec<Entry> {
+    let built_in = [
+        Def::table().with("bins", globals),
+        Def::table(),
+        Def::table(),
+        Def::table().with("bins", Def::table().with("open", door_bin())),
+    ];
+    let built_in = KindId::BUILT_IN.iter().zip(built_in);
+    let built_in = built_in.map(|(key, def)| Entry { key: key.to_string(), span: def.span, def });
+    let mut own: Vec<Entry> = built_in.chain(kinds.iter().cloned()).collect();
+    own.iter_mut().for_each(|kind| normalise(&mut kind.def));
+    let mut names = Names::default();
+    own.retain(|kind| names.add(&kind.key).is_some());
+
+    let flatten = |kind: &Entry| {
+        let mut chain = vec![kind];
+        while let Some(extends) = chain[chain.len() - 1].def.get("extends") {
+            let name = extends.text().unwrap_or_default();
+            let Some(parent) = names.find(name).map(|index| &own[index as usize]) else {
+                report.unknown(extends.span, "kind", name, kinds.iter().map(|kind| &*kind.key));
+                break;
+            };
+            if chain.iter().any(|kind| std::ptr::eq(*kind, parent)) {
+                report.error(extends.span, format!("`{name}` extends itself"));
+                break;
+            } else if chain.len() == DEEPEST {
+                report.error(kind.span, format!("kinds extend at most {DEEPEST} deep"));
+                break;
+            }
+            chain.push(parent);
+        }
+        let mut def = Def { span: kind.def.span, ..Def::table() };
+        chain.iter().rev().for_each(|ancestor| merge(&mut def, &ancestor.def, 0));
+        let tags = chain.iter().flat_map(|ancestor| {
+            ancestor.def.items_of("tags").iter().cloned().chain([ancestor.key.as_str().into()])
+        });
+        Entry { def: def.with("tags", tags.collect::<Vec<_>>()), ..kind.clone() }
+    };
+    own.iter().map(flatten).collect()
+}
+
+fn door_bin() -> Def {
+    Def::table().with("start", 1).with("max", 1)
+}
+
+fn normalise(kind: &mut Def) {
+    if let Value::Table(bins) = &mut kind.entry("bins", Def::table()).value {
+        for bin in bins.iter_mut().filter(|bin| bin.def.amount().is_some()) {
+            bin.def = Def { span: bin.def.span, ..Def::table() }.with("start", bin.def.clone());
+        }
+    }
+    let links = kind.entry("links", Def::table());
+    if let Value::List(names) = &links.value {
+        let unset = |name: &Def| Entry {
+            key: name.text().unwrap_or_default().into(),
+            span: name.span,
+            def: "none".into(),
+        };
+        links.value = Value::Table(names.iter().map(unset).collect());
+    }
+}
+
+/// Lays `child` over `parent`. A behaviour is replaced whole; other tables merge key by key.
+fn merge(parent: &mut Def, child: &Def, depth: usize) {
+    let (Value::Table(inherited), Value::Table(own)) = (&mut parent.value, &child.value) else {
+        *parent = child.clone();
+        return;
+    };
+    for entry in own {
+        match inherited.iter_mut().find(|old| fold(&old.key) == fold(&entry.key)) {
+            Some(old) if depth == 0 && entry.key == "behaviour" => *old = entry.clone(),
+            Some(old) => merge(&mut old.def, &entry.def, depth + 1),
+            None => inherited.push(entry.clone()),
+        }
+    }
+}
+
+/// Reads flattened kinds, and adds their names, tags, bins and links to the vocabulary.
+pub fn read_kinds(
+    flat: &[Entry],
+    is_agent: impl Fn(&Def) -> bool,
+    clock: &Clock,
+    words: &mut Vocabulary,
+    report: &mut Report,
+) -> Vec<Kind> {
+    words.keyed.intern("bag");
+    words.bins.intern("open");
+    flat.iter().for_each(|kind| _ = words.classes.intern(&kind.key));
+    let read = |Entry { key, def, .. }: &Entry| {
+        let mut kind = Kind {
+            name: words.classes.get(words.classes.find(key).unwrap_or_default()).clone(),
+            agent: is_agent(def),
+            capacity: def.get("capacity").and_then(Def::integer).unwrap_or(1),
+            bins: Vec::new(),
+            keyed: vec![BinDef::plain(Kind::BAG)],
+            links: Vec::new(),
+            bag: Vec::new(),
+            classes: FixedBitSet::new(),
+        };
+        for tag in def.items_of("tags").iter().filter_map(Def::text) {
+            kind.classes.grow_and_insert(words.classes.intern(tag) as usize);
+        }
+        for bin in def.entries_of("bins") {
+            if bin.def.get("keyed").and_then(Def::bool).unwrap_or(fold(&bin.key) == "bag") {
+                if let Some(drift) = bin.def.get("drift") {
+                    report.error(drift.span, "a keyed bin cannot drift");
+                }
+                let name = declare(bin, &mut words.keyed, [&words.bins, &words.links], report);
+                kind.keyed.retain(|def| def.name != name);
+                kind.keyed.push(BinDef::read(name, &bin.def, clock, report));
+            } else {
+                let name = declare(bin, &mut words.bins, [&words.keyed, &words.links], report);
+                kind.bins.push(BinDef::read(name, &bin.def, clock, report));
+            }
+        }
+        for link in def.entries_of("links") {
+            kind.links.push(declare(link, &mut words.links, [&words.bins, &words.keyed], report));
+        }
+        kind.bag = kind.read_bag(def, &words.items, report);
+        kind
+    };
+    flat.iter().map(read).collect()
+}
+
+/// A rule does not know a thing's kind, so a name means the same sort of field in every kind.
+fn declare(entry: &Entry, names: &mut Names, others: [&Names; 2], report: &mut Report) -> u32 {
+    if others.iter().any(|other| other.find(&entry.key).is_some()) {
+        report
+            .error(entry.span, format!("`{}` is another sort of field elsewhere", entry.key))
+            .advise("a name is a bin, a keyed bin or a link in all kinds alike".to_owned());
+    }
+    names.intern(&entry.key)
+}

@@ -1,0 +1,41 @@
+//! Things, bins, links, claims and timers.
+//!
+//! This crate is an internal of `townsfolk`. Depend on that instead: nothing here is promised to
+//! stay as it is, except what `townsfolk` re-exports.
+//!
+//! A [`Store`] has two halves that can be borrowed apart: the [`Roster`], whose columns belong to
+//! the systems above, and the [`State`], which is all that a rule can read or write.
+
+mod bin;
+mod claims;
+mod clock;
+mod dice;
+mod event;
+mod failure;
+mod id;
+mod kind;
+mod question;
+mod roster;
+mod saved;
+mod scene;
+mod stack_pool;
+mod state;
+mod watch;
+mod wheel;
+
+pub use bin::BinDef;
+pub use claims::Claims;
+pub use clock::{CLOCK, Clock, Time};
+pub use dice::{Dice, Purpose};
+pub use event::{Event, EventFilter, EventKind, Outbox, Outcome, What};
+pub use failure::{Failure, FailureKind};
+pub use id::Id;
+pub use kind::{BINS, KIND_FIELDS, Kind, KindId, flatten_kinds, read_kinds};
+pub use question::{Question, Questions, Topic};
+pub use roster::{Roster, Store};
+pub use saved::{Damaged, SavedStore};
+pub use scene::{Proposal, Rule, Scene, Whereabouts};
+pub use stack_pool::{Stack, StackPool};
+pub use state::{HostFunction, Site, State};
+pub use watch::Aspect;
+pub use wheel::{Channel, Timer, Wheel};

@@ -1,0 +1,76 @@
+use hecs::{ArchetypeColumn, ArchetypeColumnMut, Component, DynamicBundle};
+
+use crate::{Id, KindId, Site, State};
+
+/// Everything that exists.
+pub struct Store {
+    /// Ids, and the columns of the systems above.
+    pub roster: Roster,
+    /// What rules read and write.
+    pub state: State,
+}
+
+/// Gives out ids, and keeps one column for each part of an agent.
+///
+/// Every agent has the same parts, so they share one archetype, and an agent's
+/// [`row`](State::row) is its place in every column. The order of rows is saved.
+#[derive(Default)]
+pub struct Roster {
+    pub(crate) ecs: hecs::World,
+}
+
+impl Roster {
+    /// A column, by row; `None` before the first agent.
+    pub fn column<T: Component>(&self) -> Option<ArchetypeColumn<'_, T>> {
+        self.ecs.archetypes().find_map(|archetype| archetype.get::<&T>())
+    }
+
+    /// A column to change. Different columns can be borrowed at once.
+    pub fn column_mut<T: Component>(&self) -> Option<ArchetypeColumnMut<'_, T>> {
+        self.ecs.archetypes().find_map(|archetype| archetype.get::<&mut T>())
+    }
+
+    /// Makes room for so many more agents, so that the columns are no longer than they need be.
+    pub fn reserve<Parts: hecs::Bundle + 'static>(&mut self, agents: usize) {
+        self.ecs.reserve::<Parts>(agents as u32);
+    }
+}
+
+impl Store {
+    /// The most things in one world.
+    pub const MOST_THINGS: usize = 10_000_000;
+
+    /// A store that holds only the global thing.
+    pub fn new(state: State) -> Self {
+        let mut store = Self { roster: Roster::default(), state };
+        store.state.global = store.add_unit(KindId::GLOBAL, None);
+        store
+    }
+
+    /// Adds a thing that stands still.
+    pub fn add_unit(&mut self, kind: KindId, site: Option<Site>) -> Id {
+        let id = Id::of(self.roster.ecs.spawn(()));
+        self.state.admit(id, kind, site);
+        id
+    }
+
+    /// Adds a thing that moves, with a value for each column.
+    pub fn add_agent(&mut self, kind: KindId, parts: impl DynamicBundle) -> Id {
+        let id = Id::of(self.roster.ecs.spawn(parts));
+        self.state.admit(id, kind, None);
+        self.state.add_row(id);
+        id
+    }
+
+    /// Removes a thing, if it lives. As in every column, the last row takes an agent's place.
+    pub fn remove(&mut self, id: Id) {
+        if self.roster.ecs.despawn(id.entity()).is_ok() {
+            self.state.expel(id);
+        }
+    }
+
+    /// How many things there are.
+    pub fn population(&self) -> usize {
+        self.roster.ecs.len() as usize
+    }
+}

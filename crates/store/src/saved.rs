@@ -1,0 +1,314 @@
+//! The store's part of a save, format 1. These types are frozen: their fields and order are the
+//! bytes on disk. Content is referred to by name, so that a save outlives edits to it.
+
+use std::sync::Arc;
+
+use hecs::DynamicBundle;
+use serde::{Deserialize, Serialize};
+use townsfolk_lang::{Amount, Key, Names, Slot};
+use townsfolk_nav::{Cell, MapId, Place, Point, Rect};
+
+use crate::{Clock, Id, KindId, Question, Roster, Site, State, Store, Topic, Wheel, bin::Level};
+
+/// Every thing, with its bins and links.
+#[derive(Serialize, Deserialize)]
+pub struct SavedStore {
+    tick: u64,
+    seed: u64,
+    serial: u64,
+    ticks_per_second: u32,
+    day_ticks: u64,
+    clock_start: u32,
+    first_weekday: u8,
+    kinds: Vec<SavedKind>,
+    /// In the order of their rows.
+    agents: Vec<u64>,
+    /// The ids that will be given out next.
+    free: Vec<u64>,
+    keyed: Vec<(u64, Arc<str>, SavedKey, i64)>,
+    stirred: Vec<u64>,
+    questions: Vec<(u64, u32, u8)>,
+    asked: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedKind {
+    name: Arc<str>,
+    bin_names: Vec<Arc<str>>,
+    link_names: Vec<Arc<str>>,
+    ids: Vec<u64>,
+    handles: Vec<u64>,
+    names: Vec<Option<Arc<str>>>,
+    /// The map's number in the save, the point, and the least and greatest cell.
+    sites: Vec<(u32, [i32; 6])>,
+    /// For each thing, each bin's amount as of the save's tick.
+    amounts: Vec<i64>,
+    /// For each thing, each link; 0 for none.
+    links: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum SavedKey {
+    Item(Arc<str>),
+    Thing(u64),
+}
+
+/// Why a save cannot be loaded into this world.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Damaged(pub String);
+
+impl Damaged {
+    /// A save whose parts contradict each other.
+    pub fn part(what: &str) -> Self {
+        Self(format!("the save is damaged: its {what} cannot be right"))
+    }
+
+    /// Fails with [`part`](Self::part) unless `sound`.
+    pub fn unless(sound: bool, what: &str) -> Result<(), Self> {
+        if sound { Ok(()) } else { Err(Self::part(what)) }
+    }
+}
+
+fn bits(ids: impl IntoIterator<Item = Id>) -> Vec<u64> {
+    ids.into_iter().map(Id::to_bits).collect()
+}
+
+fn id(bits: u64) -> Result<Id, Damaged> {
+    Id::from_bits(bits).ok_or_else(|| Damaged::part("ids"))
+}
+
+impl SavedStore {
+    /// The store as it stands between steps. Maps are numbered by their index.
+    pub fn of(store: &Store) -> Self {
+        let state = &store.state;
+        let words = &state.words;
+        let kinds = state.kinds.iter().zip(&state.tables).filter(|(_, t)| !t.ids.is_empty());
+        let kinds = kinds.map(|(kind, table)| SavedKind {
+            name: kind.name.clone(),
+            bin_names: kind.bins.iter().map(|bin| words.bins.get(bin.name).clone()).collect(),
+            link_names: kind.links.iter().map(|&link| words.links.get(link).clone()).collect(),
+            ids: bits(table.ids.iter().copied()),
+            handles: table.handles.clone(),
+            names: table.ids.iter().map(|&id| state.name(id).cloned()).collect(),
+            sites: (table.sites.iter())
+                .map(|Site { place: Place { map, point }, area: Rect { min, max } }| {
+                    (map.index() as u32, [point.x, point.y, min.x, min.y, max.x, max.y])
+                })
+                .collect(),
+            amounts: (table.levels.iter().zip(kind.bins.iter().cycle()))
+                .map(|(&level, bin)| bin.amount_at(level, state.tick).millionths())
+                .collect(),
+            links: (table.links.iter())
+                .map(|link| link.filter(|&to| state.is_alive(to)).map_or(0, Id::to_bits))
+                .collect(),
+        });
+        let keyed = state.keyed.iter().map(|(&(id, bin, key), amount)| {
+            let key = match key {
+                Key::Item(item) => SavedKey::Item(words.items.get(item).clone()),
+                Key::Thing(who) => SavedKey::Thing(who.get()),
+            };
+            (id.to_bits(), words.keyed.get(bin).clone(), key, amount.millionths())
+        });
+        let mut stirred = bits(state.stirred.iter().copied().filter(|&id| state.is_alive(id)));
+        stirred.sort_unstable();
+        stirred.dedup();
+        Self {
+            tick: state.tick,
+            seed: state.seed,
+            serial: state.serial,
+            ticks_per_second: state.clock.ticks_per_second,
+            day_ticks: state.clock.day_ticks,
+            clock_start: state.clock.start,
+            first_weekday: state.clock.weekday,
+            kinds: kinds.collect(),
+            agents: bits(state.agents.iter().copied()),
+            free: bits(store.roster.ecs.freelist().map(Id::of)),
+            keyed: keyed.collect(),
+            stirred,
+            questions: (state.questions.waiting.iter())
+                .map(|question| (question.who.to_bits(), question.number, question.topic as u8))
+                .collect(),
+            asked: state.questions.asked,
+        }
+    }
+
+    /// A store with the content of `current` and the things of the save.
+    ///
+    /// `maps` gives the map for each number in the save. `blank` makes an agent's columns, which
+    /// their systems then fill. What no longer fits the content is reset and told in `notes`.
+    pub fn restore<Parts: DynamicBundle + hecs::Bundle + 'static>(
+        &self,
+        current: &State,
+        maps: &[MapId],
+        blank: impl Fn() -> Parts,
+        notes: &mut Vec<String>,
+    ) -> Result<Store, Damaged> {
+        let mut state = self.empty_state(current)?;
+        let kinds = self.kinds.iter().map(|saved| {
+            let index = state.words.classes.find(&saved.name).map(KindId);
+            index.filter(|kind| kind.index() < state.kinds.len()).ok_or_else(|| {
+                Damaged(format!("the save has things of kind `{}`, which is gone", saved.name))
+            })
+        });
+        let kinds = kinds.collect::<Result<Vec<_>, _>>()?;
+        let roster = self.roster(blank)?;
+        let mut counts = vec![0; state.kinds.len()];
+        kinds.iter().zip(&self.kinds).for_each(|(k, saved)| counts[k.index()] = saved.ids.len());
+        state.reserve(&counts);
+        for (saved, &kind) in self.kinds.iter().zip(&kinds) {
+            saved.restore(kind, &mut state, maps, notes)?;
+        }
+        for &agent in &self.agents {
+            let agent = id(agent)?;
+            let moves = state.kind(agent).is_some_and(|kind| kind.agent);
+            Damaged::unless(moves && state.row(agent).is_none(), "characters")?;
+            state.add_row(agent);
+        }
+        let tables = state.kinds.iter().zip(&state.tables).filter(|(kind, _)| kind.agent);
+        let agents: usize = tables.map(|(_, table)| table.ids.len()).sum();
+        Damaged::unless(agents == self.agents.len(), "characters")?;
+        let &[global] = state.of_kind(KindId::GLOBAL) else { return Err(Damaged::part("globals")) };
+        state.global = global;
+        self.restore_keyed(&mut state, notes)?;
+        state.stirred = self.stirred.iter().map(|&bits| id(bits)).collect::<Result<_, _>>()?;
+        for &(who, number, topic) in &self.questions {
+            let topic = [Topic::Route, Topic::Nearest].get(usize::from(topic)).copied();
+            let topic = topic.ok_or_else(|| Damaged::part("questions"))?;
+            state.questions.waiting.push_back(Question { who: id(who)?, number, topic });
+        }
+        Ok(Store { roster, state })
+    }
+
+    fn empty_state(&self, current: &State) -> Result<State, Damaged> {
+        let clock = Clock { start: self.clock_start, weekday: self.first_weekday, ..current.clock };
+        if (clock.ticks_per_second, clock.day_ticks) != (self.ticks_per_second, self.day_ticks) {
+            let (rate, day) = (self.ticks_per_second, self.day_ticks);
+            return Err(Damaged(format!(
+                "the save's clock differs from this world's: \
+                 it has ticks_per_second = {rate} and day = \"{day} ticks\""
+            )));
+        }
+        let in_range = clock.start < 86_400 && clock.weekday < 7 && self.serial < 1 << 62;
+        Damaged::unless(in_range && self.tick <= Clock::LAST_TICK, "clock")?;
+        let State { words, kinds, functions, .. } = current;
+        let mut state =
+            State::new(words.clone(), kinds.clone(), functions.clone(), clock, self.seed);
+        (state.tick, state.serial, state.wheel) = (self.tick, self.serial, Wheel::new(self.tick));
+        state.questions.asked = self.asked;
+        Ok(state)
+    }
+
+    /// The same ids, rows and free list, so that the next spawn gets the id that it would have.
+    fn roster<Parts: DynamicBundle + hecs::Bundle + 'static>(
+        &self,
+        blank: impl Fn() -> Parts,
+    ) -> Result<Roster, Damaged> {
+        let living = self.kinds.iter().flat_map(|kind| &kind.ids);
+        let all = living.clone().chain(&self.free).map(|&bits| id(bits));
+        let mut all = all.collect::<Result<Vec<_>, _>>()?;
+        all.sort_unstable_by_key(|id| id.index());
+        Damaged::unless(all.iter().enumerate().all(|(at, id)| id.index() == at), "ids")?;
+        // Spawning in order of index keeps hecs from searching its free list for each one.
+        let mut roster = Roster::default();
+        all.iter().for_each(|id| roster.ecs.spawn_at(id.entity(), ()));
+        roster.reserve::<Parts>(self.agents.len());
+        for &agent in &self.agents {
+            roster.ecs.insert(id(agent)?.entity(), blank()).map_err(|_| Damaged::part("ids"))?;
+        }
+        let free = self.free.iter().map(|&bits| id(bits).map(Id::entity));
+        let free = free.collect::<Result<Vec<_>, _>>()?;
+        for &entity in &free {
+            let is_agent = roster.ecs.entity(entity).is_ok_and(|entity| !entity.is_empty());
+            Damaged::unless(!is_agent && roster.ecs.despawn(entity).is_ok(), "ids")?;
+        }
+        roster.ecs.set_freelist(&free);
+        Ok(roster)
+    }
+
+    fn restore_keyed(&self, state: &mut State, notes: &mut Vec<String>) -> Result<(), Damaged> {
+        for (holder, bin_name, key, amount) in &self.keyed {
+            let (holder, amount) = (id(*holder)?, Amount::from_millionths(*amount));
+            let (key, key_name) = match key {
+                SavedKey::Item(item) => (state.words.items.find(item).map(Key::Item), &**item),
+                SavedKey::Thing(bits) => (Some(Key::Thing(id(*bits)?.who())), "a thing"),
+            };
+            let slot = state.words.keyed.find(bin_name).zip(key).map(|(b, k)| Slot::Keyed(b, k));
+            let Some((slot, bin)) = slot.and_then(|s| Some((s, state.bin_def(holder, s)?))) else {
+                notes.push(format!("`{bin_name}[{key_name}]` is gone, and its amounts with it"));
+                continue;
+            };
+            let held = amount.clamp(bin.min, bin.max);
+            if held != amount {
+                notes.push(format!("amounts of `{bin_name}` were brought into its new range"));
+            }
+            state.set_amount(holder, slot, held);
+        }
+        Ok(())
+    }
+}
+
+impl SavedKind {
+    fn restore(
+        &self,
+        kind: KindId,
+        state: &mut State,
+        maps: &[MapId],
+        notes: &mut Vec<String>,
+    ) -> Result<(), Damaged> {
+        let (name, count) = (&self.name, self.ids.len());
+        let def = state.kinds[kind.index()].clone();
+        let placed = !def.agent && kind != KindId::GLOBAL;
+        if self.sites.len() != if placed { count } else { 0 } {
+            return Err(Damaged(format!("kind `{name}` changed between character and unit")));
+        }
+        let whole = [self.handles.len(), self.names.len()] == [count; 2]
+            && Some(self.amounts.len()) == count.checked_mul(self.bin_names.len())
+            && Some(self.links.len()) == count.checked_mul(self.link_names.len())
+            && state.of_kind(kind).is_empty();
+        Damaged::unless(whole, "things")?;
+        let mut slots = |saved: &[Arc<str>], names: &Names, slot: &dyn Fn(u32) -> Option<usize>| {
+            let find = |field: &Arc<str>| {
+                let found = names.find(field).and_then(slot);
+                if found.is_none() {
+                    notes.push(format!("kind `{name}` no longer has `{field}`, so it was dropped"));
+                }
+                found
+            };
+            saved.iter().map(find).collect::<Vec<_>>()
+        };
+        let bins = slots(&self.bin_names, &state.words.bins, &|bin| def.bin_slot(bin));
+        let links = slots(&self.link_names, &state.words.links, &|link| def.link_slot(link));
+        for (row, &bits) in self.ids.iter().enumerate() {
+            let thing = id(bits)?;
+            let site = self.sites.get(row).map(|&(map, [x, y, left, top, right, bottom])| {
+                let map = *maps.get(map as usize).ok_or_else(|| Damaged::part("places"))?;
+                let area = Rect::new(Cell::new(left, top), Cell::new(right, bottom));
+                Ok(Site { place: Place::new(map, Point::new(x, y)), area })
+            });
+            state.admit(thing, kind, site.transpose()?);
+            state.set_handle(thing, self.handles[row]);
+            if let Some(name) = &self.names[row] {
+                Damaged::unless(state.find(name).is_none(), "names")?;
+                state.christen(thing, name);
+            }
+            let table = &mut state.tables[kind.index()];
+            for (slot, &amount) in bins.iter().zip(&self.amounts[row * bins.len()..]) {
+                let Some(slot) = *slot else { continue };
+                let (bin, amount) = (&def.bins[slot], Amount::from_millionths(amount));
+                let held = amount.clamp(bin.min, bin.max);
+                if held != amount {
+                    let bin = state.words.bins.get(bin.name);
+                    notes.push(format!("amounts of `{bin}` were brought into its new range"));
+                }
+                table.levels[row * def.bins.len() + slot] =
+                    Level { amount: held, since: state.tick };
+            }
+            for (slot, &to) in links.iter().zip(&self.links[row * links.len()..]) {
+                if let Some(slot) = slot {
+                    table.links[row * def.links.len() + slot] = Id::from_bits(to);
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,462 @@
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use townsfolk_lang::{Amount, Key, Slot, Vocabulary};
+use townsfolk_nav::{MapId, Place, Rect};
+
+use crate::{
+    Aspect, BinDef, Claims, Clock, Dice, Event, EventKind, Id, Kind, KindId, Outbox, Purpose,
+    Questions, What, Wheel, bin::Level, watch::Watches,
+};
+
+/// The bins, links, names and timers of every thing.
+pub struct State {
+    /// The names that rules can use.
+    pub words: Vocabulary,
+    /// The kinds, by [`KindId`].
+    pub kinds: Vec<Kind>,
+    /// The host's functions, by their index in the vocabulary.
+    pub functions: Vec<HostFunction>,
+    /// How ticks relate to time.
+    pub clock: Clock,
+    /// The key of all randomness.
+    pub seed: u64,
+    /// The tick that is being stepped, or was stepped last.
+    pub tick: u64,
+    /// What sleeps.
+    pub wheel: Wheel,
+    /// What is taken.
+    pub claims: Claims,
+    /// Who waits for a decision.
+    pub questions: Questions,
+    /// The minds that have something to look at in the next step, in any order, maybe twice.
+    pub stirred: Vec<Id>,
+    /// What the host will be told.
+    pub outbox: Outbox,
+    pub(crate) serial: u64,
+    pub(crate) global: Id,
+    pub(crate) holders: Vec<Holder>,
+    pub(crate) tables: Vec<Table>,
+    /// By index, an agent's row.
+    rows: Vec<u32>,
+    /// By row, the agents.
+    pub(crate) agents: Vec<Id>,
+    /// By name, who bears it.
+    named: Vec<Option<Id>>,
+    /// Keyed amounts that differ from their bin's start.
+    pub(crate) keyed: BTreeMap<(Id, u32, Key), Amount>,
+    /// The same entries where the key is a thing, by that thing, so that they go when it does.
+    keyed_by: BTreeSet<(Id, Id, u32)>,
+    watches: Watches,
+}
+
+/// A pure function of the host. `None` is a missing value.
+pub type HostFunction = Arc<dyn Fn(&[Amount]) -> Option<Amount> + Send + Sync>;
+
+/// Where a unit stands, and the cells that count as in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// Its position.
+    pub place: Place,
+    /// Its cells.
+    pub area: Rect,
+}
+
+impl From<Place> for Site {
+    fn from(place: Place) -> Self {
+        Self { place, area: Rect::new(place.point.cell(), place.point.cell()) }
+    }
+}
+
+/// Where the thing with some index is stored.
+#[derive(Clone, Copy)]
+pub(crate) struct Holder {
+    pub id: Option<Id>,
+    pub kind: KindId,
+    pub slot: u32,
+}
+
+/// The things of one kind. Their order is saved, so a random choice among them can rest on it.
+#[derive(Default)]
+pub(crate) struct Table {
+    pub ids: Vec<Id>,
+    pub handles: Vec<u64>,
+    pub names: Vec<u32>,
+    /// Empty for agents, and for the global thing.
+    pub sites: Vec<Site>,
+    pub levels: Vec<Level>,
+    pub links: Vec<Option<Id>>,
+}
+
+const NONE: u32 = u32::MAX;
+
+impl State {
+    /// A state with no things, at tick 0.
+    pub fn new(
+        words: Vocabulary,
+        kinds: Vec<Kind>,
+        functions: Vec<HostFunction>,
+        clock: Clock,
+        seed: u64,
+    ) -> Self {
+        Self {
+            tables: kinds.iter().map(|_| Table::default()).collect(),
+            words,
+            kinds,
+            functions,
+            clock,
+            seed,
+            tick: 0,
+            wheel: Wheel::new(0),
+            claims: Claims::default(),
+            questions: Questions::default(),
+            stirred: Vec::new(),
+            outbox: Outbox::default(),
+            serial: 0,
+            global: Id::LEAST,
+            holders: Vec::new(),
+            rows: Vec::new(),
+            agents: Vec::new(),
+            named: Vec::new(),
+            keyed: BTreeMap::new(),
+            keyed_by: BTreeSet::new(),
+            watches: Watches::default(),
+        }
+    }
+
+    /// Makes room for so many more things of each kind, and no more.
+    pub fn reserve(&mut self, counts: &[usize]) {
+        let mut agents = 0;
+        for ((table, kind), &count) in self.tables.iter_mut().zip(&self.kinds).zip(counts) {
+            table.ids.reserve_exact(count);
+            table.handles.reserve_exact(count);
+            table.names.reserve_exact(count);
+            table.levels.reserve_exact(count * kind.bins.len());
+            table.links.reserve_exact(count * kind.links.len());
+            agents += if kind.agent { count } else { 0 };
+        }
+        self.holders.reserve_exact(counts.iter().sum());
+        self.rows.reserve_exact(counts.iter().sum());
+        self.agents.reserve_exact(agents);
+    }
+
+    pub(crate) fn admit(&mut self, id: Id, kind: KindId, site: Option<Site>) {
+        let (table, def) = (&mut self.tables[kind.index()], &self.kinds[kind.index()]);
+        if self.holders.len() <= id.index() {
+            self.holders.resize(id.index() + 1, Holder { id: None, kind, slot: 0 });
+            self.rows.resize(id.index() + 1, NONE);
+        }
+        self.holders[id.index()] = Holder { id: Some(id), kind, slot: table.ids.len() as u32 };
+        table.ids.push(id);
+        table.handles.push(0);
+        table.names.push(NONE);
+        table.sites.extend(site);
+        let since = self.tick;
+        table.levels.extend(def.bins.iter().map(|bin| Level { amount: bin.start, since }));
+        table.links.extend(def.links.iter().map(|_| None));
+    }
+
+    pub(crate) fn add_row(&mut self, id: Id) {
+        self.rows[id.index()] = self.agents.len() as u32;
+        self.agents.push(id);
+    }
+
+    pub(crate) fn expel(&mut self, id: Id) {
+        let Some(Holder { kind, slot, .. }) = self.holder(id) else { return };
+        self.notify(id, Aspect::Life);
+        self.watches.remove_thing(id);
+        self.watches.remove_watcher(id);
+        self.claims.forget(id);
+        let all_keys = (id, 0, Key::Item(0))..(id, NONE, Key::Item(0));
+        for ((_, bin, key), _) in self.keyed.extract_if(all_keys, |_, _| true) {
+            if let Key::Thing(key) = key {
+                self.keyed_by.remove(&(Id::from_who(key), id, bin));
+            }
+        }
+        let as_key = (id, Id::LEAST, 0)..(id, Id::GREATEST, 0);
+        for (_, holder, bin) in self.keyed_by.extract_if(as_key, |_| true) {
+            self.keyed.remove(&(holder, bin, Key::Thing(id.who())));
+        }
+        if let Some(row) = self.row(id) {
+            self.agents.swap_remove(row);
+            if let Some(moved) = self.agents.get(row) {
+                self.rows[moved.index()] = row as u32;
+            }
+            self.rows[id.index()] = NONE;
+        }
+        let (table, at) = (&mut self.tables[kind.index()], slot as usize);
+        let count = table.ids.len();
+        if let Some(bearer) = self.named.get_mut(table.names[at] as usize) {
+            *bearer = None;
+        }
+        swap_remove_row(&mut table.ids, at, count);
+        swap_remove_row(&mut table.handles, at, count);
+        swap_remove_row(&mut table.names, at, count);
+        swap_remove_row(&mut table.sites, at, count);
+        swap_remove_row(&mut table.levels, at, count);
+        swap_remove_row(&mut table.links, at, count);
+        if let Some(moved) = table.ids.get(at) {
+            self.holders[moved.index()].slot = slot;
+        }
+        self.holders[id.index()].id = None;
+    }
+
+    #[inline]
+    fn holder(&self, id: Id) -> Option<Holder> {
+        self.holders.get(id.index()).copied().filter(|holder| holder.id == Some(id))
+    }
+
+    #[inline]
+    fn entry(&self, id: Id) -> Option<(&Kind, &Table, usize)> {
+        let Holder { kind, slot, .. } = self.holder(id)?;
+        Some((&self.kinds[kind.index()], &self.tables[kind.index()], slot as usize))
+    }
+
+    fn entry_mut(&mut self, id: Id) -> Option<(&Kind, &mut Table, usize)> {
+        let Holder { kind, slot, .. } = self.holder(id)?;
+        Some((&self.kinds[kind.index()], &mut self.tables[kind.index()], slot as usize))
+    }
+
+    /// Whether the thing exists.
+    #[inline]
+    pub fn is_alive(&self, id: Id) -> bool {
+        self.holder(id).is_some()
+    }
+
+    /// The holder of the world's own bins.
+    pub fn global(&self) -> Id {
+        self.global
+    }
+
+    /// A living thing's kind.
+    #[inline]
+    pub fn kind_id(&self, id: Id) -> Option<KindId> {
+        self.holder(id).map(|holder| holder.kind)
+    }
+
+    /// A living thing's kind.
+    #[inline]
+    pub fn kind(&self, id: Id) -> Option<&Kind> {
+        self.entry(id).map(|(kind, ..)| kind)
+    }
+
+    /// The things of exactly this kind.
+    pub fn of_kind(&self, kind: KindId) -> &[Id] {
+        &self.tables[kind.index()].ids
+    }
+
+    /// The things of a kind, of the kinds that extend it, or with a tag, a kind at a time.
+    pub fn of_class(&self, class: u32) -> impl Iterator<Item = &[Id]> + Clone {
+        let tables = self.kinds.iter().zip(&self.tables);
+        tables.filter(move |(kind, _)| kind.classes.contains(class as usize)).map(|(_, t)| &*t.ids)
+    }
+
+    /// The agents, by row.
+    #[inline]
+    pub fn agents(&self) -> &[Id] {
+        &self.agents
+    }
+
+    /// A living agent's place in the [`Roster`](crate::Roster)'s columns.
+    #[inline]
+    pub fn row(&self, id: Id) -> Option<usize> {
+        self.row_at(id.index()).filter(|&row| self.agents[row] == id)
+    }
+
+    /// The row of whichever agent has this index now.
+    #[inline]
+    pub fn row_at(&self, index: usize) -> Option<usize> {
+        self.rows.get(index).filter(|&&row| row != NONE).map(|&row| row as usize)
+    }
+
+    /// Where a unit stands.
+    #[inline]
+    pub fn site(&self, id: Id) -> Option<Site> {
+        self.entry(id).and_then(|(_, table, slot)| table.sites.get(slot).copied())
+    }
+
+    /// Moves a unit.
+    pub fn set_site(&mut self, id: Id, site: Site) {
+        if let Some(old) = self.entry_mut(id).and_then(|(_, table, at)| table.sites.get_mut(at)) {
+            *old = site;
+            self.notify(id, Aspect::Place);
+        }
+    }
+
+    /// The host's handle.
+    pub fn handle(&self, id: Id) -> Option<u64> {
+        self.entry(id).map(|(_, table, slot)| table.handles[slot])
+    }
+
+    /// Sets the host's handle.
+    pub fn set_handle(&mut self, id: Id, handle: u64) {
+        if let Some((_, table, slot)) = self.entry_mut(id) {
+            table.handles[slot] = handle;
+        }
+    }
+
+    /// A thing's name, if it has one.
+    pub fn name(&self, id: Id) -> Option<&Arc<str>> {
+        let (_, table, slot) = self.entry(id)?;
+        (table.names[slot] != NONE).then(|| self.words.things.get(table.names[slot]))
+    }
+
+    /// A thing's name, or else its kind and index, for people to read.
+    pub fn label(&self, id: Id) -> Arc<str> {
+        match (self.name(id), self.kind(id)) {
+            (Some(name), _) => name.clone(),
+            (None, Some(kind)) => {
+                format!("{} #{}", kind.name.trim_matches(['(', ')']), id.index()).into()
+            }
+            (None, None) => "something that is gone".into(),
+        }
+    }
+
+    /// Who bears a name of the vocabulary.
+    #[inline]
+    pub fn named(&self, name: u32) -> Option<Id> {
+        self.named.get(name as usize).copied().flatten()
+    }
+
+    /// Who bears a name.
+    pub fn find(&self, name: &str) -> Option<Id> {
+        self.named(self.words.things.find(name)?)
+    }
+
+    /// Gives a nameless thing a name that nobody bears.
+    pub fn christen(&mut self, id: Id, name: &str) {
+        let name = self.words.things.intern(name);
+        let Some((_, table, slot)) = self.entry_mut(id) else { return };
+        table.names[slot] = name;
+        self.named.resize(self.words.things.len(), None);
+        self.named[name as usize] = Some(id);
+        self.notify(self.global, Aspect::Name(name));
+    }
+
+    /// A bin's amount, `ahead` ticks from now if nothing acts.
+    #[inline]
+    pub fn bin_ahead(&self, id: Id, bin: u32, ahead: u64) -> Option<Amount> {
+        let (kind, table, slot) = self.entry(id)?;
+        let at = kind.bin_slot(bin)?;
+        let level = table.levels[slot * kind.bins.len() + at];
+        Some(kind.bins[at].amount_at(level, self.tick + ahead))
+    }
+
+    /// An amount, if the thing has that bin.
+    #[inline]
+    pub fn amount(&self, id: Id, slot: Slot) -> Option<Amount> {
+        match slot {
+            Slot::Bin(bin) => self.bin_ahead(id, bin, 0),
+            Slot::Keyed(bin, key) => {
+                let start = self.bin_def(id, slot)?.start;
+                Some(self.keyed.get(&(id, bin, key)).copied().unwrap_or(start))
+            }
+        }
+    }
+
+    /// What the thing's kind says of a bin.
+    pub fn bin_def(&self, id: Id, slot: Slot) -> Option<&BinDef> {
+        let kind = self.kind(id)?;
+        match slot {
+            Slot::Bin(bin) => kind.bin_slot(bin).map(|at| &kind.bins[at]),
+            Slot::Keyed(bin, _) => kind.keyed_bin(bin),
+        }
+    }
+
+    /// Writes an amount that lies in its bin's range.
+    pub fn set_amount(&mut self, id: Id, slot: Slot, amount: Amount) {
+        let since = self.tick;
+        let Some((kind, table, row)) = self.entry_mut(id) else { return };
+        match slot {
+            Slot::Bin(bin) => {
+                let Some(at) = kind.bin_slot(bin) else { return };
+                table.levels[row * kind.bins.len() + at] = Level { amount, since };
+                self.notify(id, Aspect::Bin(bin));
+            }
+            Slot::Keyed(bin, key) => {
+                let Some(start) = kind.keyed_bin(bin).map(|def| def.start) else { return };
+                let by = if let Key::Thing(by) = key { Some(Id::from_who(by)) } else { None };
+                if amount == start {
+                    self.keyed.remove(&(id, bin, key));
+                    by.map(|by| self.keyed_by.remove(&(by, id, bin)));
+                } else {
+                    self.keyed.insert((id, bin, key), amount);
+                    self.keyed_by.extend(by.map(|by| (by, id, bin)));
+                }
+                self.notify(id, Aspect::Keyed(bin));
+            }
+        }
+    }
+
+    /// Where a link leads, if the thing has it and that end lives.
+    #[inline]
+    pub fn link(&self, id: Id, link: u32) -> Option<Id> {
+        let (kind, table, slot) = self.entry(id)?;
+        table.links[slot * kind.links.len() + kind.link_slot(link)?].filter(|&to| self.is_alive(to))
+    }
+
+    /// Points a link, if the thing has it.
+    pub fn set_link(&mut self, id: Id, link: u32, to: Option<Id>) {
+        let Some((kind, table, slot)) = self.entry_mut(id) else { return };
+        let Some(at) = kind.link_slot(link) else { return };
+        table.links[slot * kind.links.len() + at] = to;
+        self.notify(id, Aspect::Link(link));
+    }
+
+    /// Whether `holder` could claim a thing now.
+    pub fn can_claim(&self, thing: Id, holder: Id) -> bool {
+        self.kind(thing).is_some_and(|kind| self.claims.has_room(thing, kind.capacity, holder))
+    }
+
+    /// Stirs `watcher` whenever an aspect of a thing changes.
+    pub fn watch(&mut self, watcher: Id, thing: Id, aspect: Aspect) {
+        self.watches.add(watcher, thing, aspect);
+    }
+
+    /// Ends all of a watcher's watches.
+    pub fn unwatch(&mut self, watcher: Id) {
+        self.watches.remove_watcher(watcher);
+    }
+
+    /// Stirs whoever watches this aspect.
+    #[inline]
+    pub fn notify(&mut self, thing: Id, aspect: Aspect) {
+        if self.watches.is_watched(thing) {
+            self.stirred.extend(self.watches.watchers(thing, aspect));
+        }
+    }
+
+    /// The random stream of a thing, this tick, for a purpose.
+    #[inline]
+    pub fn dice(&self, id: Id, purpose: Purpose) -> Dice {
+        Dice::new(self.seed, id.to_bits(), self.tick, purpose)
+    }
+
+    /// A random stream for a command. It is new after each [`next_serial`](Self::next_serial).
+    pub fn command_dice(&self, purpose: Purpose) -> Dice {
+        Dice::new(self.seed, self.serial, self.tick, purpose)
+    }
+
+    /// A number above zero that this world has not given out before.
+    pub fn next_serial(&mut self) -> u64 {
+        self.serial += 1;
+        self.serial
+    }
+
+    /// Tells the host what happened to a thing, if it wants to hear of that kind.
+    #[inline]
+    pub fn post(&mut self, who: Id, map: MapId, kind: EventKind, what: impl FnOnce() -> What) {
+        let tick = self.tick;
+        self.outbox.post(kind, || Event { tick, who: Some(who), map: Some(map), what: what() });
+    }
+}
+
+/// Removes one of `count` rows of equal width, moving the last into its place.
+fn swap_remove_row<T: Copy>(items: &mut Vec<T>, row: usize, count: usize) {
+    let width = items.len() / count;
+    let last = items.len() - width;
+    items.copy_within(last.., row * width);
+    items.truncate(last);
+}

@@ -1,0 +1,74 @@
+use std::collections::BTreeSet;
+
+use fixedbitset::FixedBitSet;
+
+use crate::Id;
+
+/// A part of a thing that a waiting condition can depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Aspect {
+    /// That it lives.
+    Life,
+    /// The leg that it is on.
+    Place,
+    /// A bin.
+    Bin(u32),
+    /// Any key of a keyed bin.
+    Keyed(u32),
+    /// A link.
+    Link(u32),
+    /// Who bears a name. This is an aspect of the global thing.
+    Name(u32),
+    /// Walls and doors. This is an aspect of the global thing.
+    Ways,
+}
+
+/// Who is waiting for what to change. It follows from the waiting conditions, so it is not saved.
+#[derive(Debug, Default)]
+pub(crate) struct Watches {
+    by_thing: BTreeSet<(Id, Aspect, Id)>,
+    by_watcher: BTreeSet<(Id, Id, Aspect)>,
+    /// By index, the things that have a watcher: all that most changes need to look at.
+    watched: FixedBitSet,
+}
+
+impl Watches {
+    pub fn add(&mut self, watcher: Id, thing: Id, aspect: Aspect) {
+        self.by_thing.insert((thing, aspect, watcher));
+        self.by_watcher.insert((watcher, thing, aspect));
+        self.watched.grow_and_insert(thing.index());
+    }
+
+    pub fn remove_watcher(&mut self, watcher: Id) {
+        let first = (watcher, Id::LEAST, Aspect::Life);
+        let last = (watcher, Id::GREATEST, Aspect::Life);
+        for (_, thing, aspect) in self.by_watcher.extract_if(first..=last, |_| true) {
+            self.by_thing.remove(&(thing, aspect, watcher));
+            let next = self.by_thing.range((thing, Aspect::Life, Id::LEAST)..).next();
+            if next.is_none_or(|next| next.0 != thing) {
+                self.watched.remove(thing.index());
+            }
+        }
+    }
+
+    /// Drops the watches on a thing that is gone, before its index is used again.
+    pub fn remove_thing(&mut self, thing: Id) {
+        if self.is_watched(thing) {
+            let all = (thing, Aspect::Life, Id::LEAST)..=(thing, Aspect::Ways, Id::GREATEST);
+            for (_, aspect, watcher) in self.by_thing.extract_if(all, |_| true) {
+                self.by_watcher.remove(&(watcher, thing, aspect));
+            }
+            self.watched.remove(thing.index());
+        }
+    }
+
+    #[inline]
+    pub fn is_watched(&self, thing: Id) -> bool {
+        self.watched.contains(thing.index())
+    }
+
+    pub fn watchers(&self, thing: Id, aspect: Aspect) -> impl Iterator<Item = Id> {
+        let all = (thing, aspect, Id::LEAST)..=(thing, aspect, Id::GREATEST);
+        self.by_thing.range(all).map(|watch| watch.2)
+    }
+}
