@@ -82,13 +82,10 @@ fn crossing(here: &Level, cell: IVec2, step: IVec2, there: &Level, beyond: IVec2
         return None;
     }
     match step {
-        IVec2::Y if there.view == View::Side => match there.at(beyond) {
-            Some(Tile::Platform) => None,
-            _ if there.holds(beyond) => Some(beyond),
-            // One row past the cell whose door leads up, or a fall could turn back in mid-air.
-            _ => Some(beyond + step).filter(|&lower| there.is_open(lower)).or(Some(beyond)),
-        },
         IVec2::X | IVec2::NEG_X => (here.holds(cell) || there.holds(beyond)).then_some(beyond),
-        _ => Some(beyond),
+        IVec2::Y if there.view == View::Side && there.at(beyond) == Some(Tile::Platform) => None,
+        _ if there.holds(beyond) => Some(beyond),
+        // One row past the cell whose door leads back, or a body could turn round in mid-air.
+        _ => Some(beyond + step).filter(|&further| there.is_open(further)),
     }
 }

@@ -15,6 +15,7 @@ mod map;
 mod profile;
 mod route;
 mod search;
+mod side_view;
 
 pub use atlas::Atlas;
 pub use cost::Cost;
@@ -27,3 +28,4 @@ pub use map::Map;
 pub use profile::{Profile, Traveller};
 pub use route::{Goal, Move, NoRoute, Waypoint};
 pub use search::{Search, Work};
+pub use side_view::{SideProfile, SideRoutes, SideTile, SideView};

@@ -47,10 +47,10 @@ fn levels_that_touch_are_joined_in_every_layout() {
 fn side_views_join_at_floors_ladders_and_shafts() {
     let beside = [level("A", (0, 0), ". . #"), level("B", (1, 0), ". . .")];
     assert_eq!(joins("view = 'side'", "Free", &beside), ["A 0,1 > B 0,1", "B 0,1 > A 0,1"]);
-    let stacked = [level("A", (0, 0), ".#H#."), level("B", (0, 1), ".#H#- .#H#. #####")];
+    let stacked = [level("A", (0, 0), ".#H#. .#H#."), level("B", (0, 2), ".#H#- .#H#. #####")];
     assert_eq!(
         joins("view = 'side'", "Free", &stacked),
-        ["A 0,0 > B 0,1", "A 2,0 > B 2,0", "B 0,0 > A 0,0", "B 2,0 > A 2,0", "B 4,0 > A 4,0"]
+        ["A 0,1 > B 0,1", "A 2,1 > B 2,0", "B 0,0 > A 0,0", "B 2,0 > A 2,1", "B 4,0 > A 4,0"]
     );
 }
 

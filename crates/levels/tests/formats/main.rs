@@ -1,5 +1,6 @@
 //! Reading level files, from texts in memory and from the public samples.
 
+mod crossing;
 mod ldtk;
 mod mapping;
 mod moving_ai;

@@ -7,12 +7,12 @@ use townsfolk_levels::{Levels, Mapping, Property, Spot, Tile};
 use crate::{doors, line};
 
 /// The first TOML block under a heading of the manual.
-fn manual(heading: &str) -> &'static str {
+pub fn manual(heading: &str) -> &'static str {
     let (_, section) = include_str!("../../../../docs/levels.md").split_once(heading).unwrap();
     section.split_once("```toml").unwrap().1.split_once("```").unwrap().0
 }
 
-fn sample(folder: &str, prefix: &str, mapping: &str) -> (Levels, Vec<String>) {
+pub fn sample(folder: &str, prefix: &str, mapping: &str) -> (Levels, Vec<String>) {
     let folder = format!("{}/levels/{folder}", std::env::var("TOWNSFOLK_DATA").unwrap());
     let names = std::fs::read_dir(&folder)
         .unwrap()
