@@ -1,6 +1,6 @@
 //! Why a map, door, profile or edit was refused.
 
-use crate::{Cell, DoorId, Grid, MapId, Profile};
+use crate::{Cell, DoorId, Grid, MapId, Point, Profile, SpotId};
 
 /// Why a map, door, profile or edit was refused. Nothing has changed when one is returned.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -44,4 +44,19 @@ pub enum NavError {
     /// A profile's cost factor is out of range.
     #[error("a cost factor must be 0.001 to 65, or infinite for no entry, not {0}")]
     Factor(f64),
+    /// A network already has a spot at this point.
+    #[error("there is already a spot at {},{}", f64::from(.0.x) / 256.0, f64::from(.0.y) / 256.0)]
+    PointTaken(Point),
+    /// A network already has a spot with this name.
+    #[error("there is already a spot named `{0}`")]
+    NameTaken(String),
+    /// The spot is not one of this network's.
+    #[error("there is no spot {}", .0.index())]
+    NoSuchSpot(SpotId),
+    /// Both ends of a link are the same spot.
+    #[error("a link leads from spot {} to itself", .0.index())]
+    LinkToItself(SpotId),
+    /// A door's end on a network is not on a spot.
+    #[error("a door on a network must be on a spot, and there is none at {},{}", f64::from(.0.x) / 256.0, f64::from(.0.y) / 256.0)]
+    NoSpotAt(Point),
 }

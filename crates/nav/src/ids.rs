@@ -37,6 +37,11 @@ id! {
     Owner
 }
 
+id! {
+    /// A [`Spot`](crate::Spot) in a [`Network`](crate::Network).
+    SpotId
+}
+
 impl ProfileId {
     /// The profile that every atlas starts with: [`Profile::default`](crate::Profile).
     pub const DEFAULT: Self = Self(0);

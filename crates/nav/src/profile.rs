@@ -14,11 +14,18 @@ pub struct Profile {
     four_way: bool,
     smooth: bool,
     terrain: BTreeMap<Terrain, f64>,
+    attributes: BTreeMap<String, f64>,
 }
 
 impl Default for Profile {
     fn default() -> Self {
-        Self { size: 1, four_way: false, smooth: false, terrain: BTreeMap::new() }
+        Self {
+            size: 1,
+            four_way: false,
+            smooth: false,
+            terrain: BTreeMap::new(),
+            attributes: BTreeMap::new(),
+        }
     }
 }
 
@@ -51,6 +58,14 @@ impl Profile {
         self.terrain.insert(terrain, factor);
         self
     }
+
+    /// A network's links with this attribute cost `factor` times their length: below 1 to prefer
+    /// them, and above 1 to avoid them.
+    #[must_use]
+    pub fn attribute(mut self, attribute: impl Into<String>, factor: f64) -> Self {
+        self.attributes.insert(attribute.into(), factor);
+        self
+    }
 }
 
 /// Who asks for a route. A bare [`ProfileId`] converts into a traveller who owns nothing.
@@ -76,10 +91,14 @@ impl ProfileId {
 /// A checked profile, in the form that searches use.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rules {
+    /// The index of its [`ProfileId`].
+    pub slot: usize,
     /// Profiles with equal `gait` share this number, and so their data on each grid.
     pub gait_slot: usize,
     pub gait: Gait,
     pub smooth: bool,
+    /// Zero means no entry.
+    pub attributes: Vec<(String, u16)>,
 }
 
 /// The part of a profile that decides what a step on a grid costs.
@@ -122,7 +141,10 @@ impl Rules {
             Some(same) => same.gait_slot,
             None => earlier.iter().map(|rules| rules.gait_slot + 1).max().unwrap_or(0),
         };
-        Ok(Self { gait_slot, gait, smooth: profile.smooth })
+        let attributes =
+            profile.attributes.iter().map(|(name, &factor)| Ok((name.clone(), weight(factor)?)));
+        let attributes = attributes.collect::<Result<_, _>>()?;
+        Ok(Self { slot: earlier.len(), gait_slot, gait, smooth: profile.smooth, attributes })
     }
 }
 

@@ -104,6 +104,10 @@ impl Frontier {
         }
     }
 
+    pub fn cost(&self, node: u32) -> u64 {
+        self.nodes[node as usize].cost
+    }
+
     pub fn parent(&self, node: u32) -> u32 {
         self.nodes[node as usize].parent
     }

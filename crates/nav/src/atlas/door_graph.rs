@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use fixedbitset::FixedBitSet;
 
 use super::Atlas;
+use super::annexes::Annexes;
 use crate::profile::Rules;
 use crate::{Cost, DoorId, MapId, Place};
 
@@ -29,10 +30,11 @@ pub(super) struct DoorGraph {
     /// In order of map and label. No answer may depend on their numbers, nor on clusters'.
     pub regions: Vec<Region>,
     pub clusters: Vec<Cluster>,
+    pub annexes: Annexes,
     /// Where each map's regions start.
     first_region: Vec<u32>,
     /// The doors that are not bridges, grouped by the port that they leave.
-    passages: Vec<Passage>,
+    pub passages: Vec<Passage>,
     /// The ports of those doors, grouped by region.
     inner: Vec<u32>,
     /// A square table for each region with few inner ports, filled as costs are found.
@@ -92,6 +94,7 @@ impl DoorGraph {
     pub fn new(atlas: &Atlas, rules: &Rules) -> Self {
         let locate = |end: Place| {
             let space = atlas.space(end.map)?;
+            space.check_door(end.point).ok()?;
             let label = space.region(rules, end.point)?;
             Some((Place::new(end.map, space.snap(end.point)), label))
         };
@@ -122,15 +125,18 @@ impl DoorGraph {
         let doorways =
             pair_up(usable.iter().map(|(id, ends)| (ends.map(|end| position(&places, &end)), *id)));
 
-        let (clusters, passages, inner, costs) = Default::default();
-        let mut graph = Self { ports, regions, clusters, first_region, passages, inner, costs };
+        let (clusters, annexes, passages, inner, costs) = Default::default();
+        let mut graph =
+            Self { ports, regions, clusters, annexes, first_region, passages, inner, costs };
         graph.find_clusters(&doorways);
         graph.list_passages(&doorways);
-        for (region, &(map, _)) in graph.regions.iter().zip(&keys) {
-            if atlas.space(map).is_some_and(|space| space.is_directed()) {
-                graph.clusters[region.cluster as usize].is_strong = false;
-            }
+        let is_directed = |port: u32| {
+            atlas.space(places[port as usize].0.map).is_some_and(|space| space.is_directed())
+        };
+        for region in graph.regions.iter().filter(|region| is_directed(region.port)) {
+            graph.clusters[region.cluster as usize].is_strong = false;
         }
+        graph.annexes = Annexes::new(&graph, is_directed);
         graph
     }
 
@@ -304,6 +310,14 @@ impl DoorGraph {
     }
 
     pub fn forget_costs(&mut self, map: MapId) {
+        for region in self.regions_of(map).map(|region| region as u32) {
+            let host = self
+                .annexes
+                .entrances(region)
+                .next()
+                .map(|way| self.ports[way.from as usize].region);
+            self.annexes.forget(host.unwrap_or(region));
+        }
         for region in
             self.regions[self.regions_of(map)].iter().filter(|region| region.costs != NONE)
         {
@@ -321,6 +335,7 @@ impl DoorGraph {
             + size_of_val(&*self.passages)
             + size_of_val(&*self.inner)
             + size_of_val(&*self.costs)
+            + self.annexes.bytes()
             + rows * self.ports.len() / 8
     }
 }

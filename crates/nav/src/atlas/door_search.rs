@@ -19,7 +19,7 @@ pub(crate) struct DoorScratch {
     /// The bridges of the route being planned.
     pub(super) path: Vec<Passage>,
     pub(super) tail: Vec<Passage>,
-    /// The bridges that a search may take, each after the region that it leaves.
+    /// The bridges and entrances to annexes that a search needs, each after the region that it leaves.
     pub(super) bridges: Vec<(u32, Passage)>,
     /// The goals of a search, each with the number to report.
     pub(super) goals: Vec<(Goal, usize)>,
@@ -108,6 +108,7 @@ impl View<'_> {
     ) -> Option<Found> {
         upper.searches += 1;
         upper.heap.clear();
+        self.open_annexes(upper);
         if upper.settled.len() < self.graph.ports.len() {
             upper.settled.resize(self.graph.ports.len(), (0, START, None));
         }
@@ -121,7 +122,7 @@ impl View<'_> {
             door: None,
             base: zero,
         };
-        self.walk_on(upper, start, origin);
+        self.walk_on(upper, lower, start, origin);
         while let Some(Reverse(offer)) = upper.heap.pop() {
             let from = if offer.from == START { start } else { self.place(offer.from) };
             let walked = |kind, cost: Option<Cost>| {
@@ -148,12 +149,28 @@ impl View<'_> {
                     upper.settled[offer.to as usize] = (upper.searches, offer.from, offer.door);
                     self.go_through(upper, offer, may_pass);
                     if offer.kind == Kind::Entered {
-                        self.walk_on(upper, self.place(offer.to), offer);
+                        self.walk_on(upper, lower, self.place(offer.to), offer);
                     }
                 }
             }
         }
         None
+    }
+
+    /// Adds to the bridges the entrances of each annex with a goal or a bridge in it, and sorts them.
+    fn open_annexes(&self, DoorScratch { bridges, goals, .. }: &mut DoorScratch) {
+        let entrances = |region| {
+            self.graph
+                .annexes
+                .entrances(region)
+                .map(|way| (self.graph.ports[way.from as usize].region, way))
+        };
+        for index in 0..bridges.len() {
+            bridges.extend(entrances(bridges[index].0));
+        }
+        bridges.extend(goals.iter().flat_map(|goal| self.goal_regions(goal.0)).flat_map(entrances));
+        bridges.sort_unstable();
+        bridges.dedup();
     }
 
     /// Whether ways from `place` may be the traveller's own, and so not to be shared.
@@ -163,7 +180,7 @@ impl View<'_> {
     }
 
     /// The cost of walking to a goal on the same map.
-    fn walk(&self, lower: &mut MapScratch, from: Place, goal: Goal) -> Option<Cost> {
+    pub fn walk(&self, lower: &mut MapScratch, from: Place, goal: Goal) -> Option<Cost> {
         let space = self.atlas.space(from.map)?;
         match goal {
             Goal::Place(to) => space.cost(lower, self.mover, from.point, to.point),
@@ -173,7 +190,13 @@ impl View<'_> {
     }
 
     /// Offers the walks from `place`, where `arrival` has put the traveller.
-    fn walk_on(&self, upper: &mut DoorScratch, place: Place, arrival: Offer) {
+    fn walk_on(
+        &self,
+        upper: &mut DoorScratch,
+        lower: &mut MapScratch,
+        place: Place,
+        arrival: Offer,
+    ) {
         let (Some(space), Some(label)) = (self.atlas.space(place.map), self.label(place)) else {
             return;
         };
@@ -196,7 +219,7 @@ impl View<'_> {
         let first = bridges.partition_point(|bridge| bridge.0 < region);
         let exits = bridges[first..].iter().take_while(|bridge| bridge.0 == region);
         let ports =
-            self.graph.inner_ports(region).iter().copied().chain(exits.map(|exit| exit.1.from));
+            self.busy_ports(lower, region).iter().copied().chain(exits.map(|exit| exit.1.from));
         let ports = ports.filter(|&port| settled[port as usize].0 != *searches);
         heap.extend(ports.map(|port| offer(Kind::PortBound, port, bound(self.place(port)))));
     }

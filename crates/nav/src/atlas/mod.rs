@@ -1,7 +1,9 @@
 //! The atlas: what it holds, and how that changes.
 
+mod annexes;
 mod door_graph;
 mod door_search;
+mod fields;
 mod plan;
 mod queries;
 
@@ -11,12 +13,14 @@ use std::sync::OnceLock;
 use crate::grid::GridSpace;
 use crate::map::{Change, Space};
 use crate::profile::{Mover, Rules};
+use crate::search::MapScratch;
 use crate::{
-    Cell, Door, DoorId, Grid, Map, MapId, NavError, Place, Profile, ProfileId, Rect, Tile,
-    Traveller,
+    Cell, Door, DoorId, Grid, Map, MapId, NavError, Network, OpenGround, Place, Profile, ProfileId,
+    Rect, Tile, Traveller,
 };
 use door_graph::DoorGraph;
 pub(crate) use door_search::DoorScratch;
+use fields::Fields;
 
 /// Maps, the doors between them, and the profiles of those who travel there.
 ///
@@ -35,6 +39,7 @@ pub struct Atlas {
     rules: Vec<Rules>,
     /// By profile, each made when first needed and dropped when it no longer holds.
     graphs: Vec<OnceLock<DoorGraph>>,
+    fields: Fields,
 }
 
 impl Default for Atlas {
@@ -45,6 +50,7 @@ impl Default for Atlas {
             ends: BTreeSet::new(),
             rules: vec![Rules::default()],
             graphs: vec![OnceLock::new()],
+            fields: Fields::default(),
         }
     }
 }
@@ -130,20 +136,54 @@ impl Atlas {
 
     /// Prepares every map for every profile. Maps that are still prepared cost next to nothing.
     pub fn prepare(&mut self) {
-        for space in self.maps.iter_mut().flatten() {
-            let Space::Grid(space) = space;
-            self.rules.iter().for_each(|rules| space.prepare(rules));
+        (0..self.maps.len()).for_each(|map| self.prepare_map(MapId::from_index(map)));
+        let mut scratch = MapScratch::default();
+        for view in (0..self.rules.len())
+            .filter_map(|profile| self.view(ProfileId::from_index(profile).into()))
+        {
+            view.find_idle_annexes(&mut scratch);
         }
-        for profile in 0..self.rules.len() {
-            self.graph(ProfileId::from_index(profile));
+    }
+
+    /// Prepares one map, if it exists, for every profile.
+    pub fn prepare_map(&mut self, map: MapId) {
+        if let Some(Some(space)) = self.maps.get_mut(map.index()) {
+            for rules in &self.rules {
+                space.prepare(rules, ends_in(&self.ends, map, EVERYWHERE).map(|(cell, _)| cell));
+            }
+        }
+    }
+
+    /// False for a grid that has not been prepared since it was added or last edited.
+    ///
+    /// This decides which of several equally cheap ways [`cross`](Self::cross) gives. To get the
+    /// same answers after a load, save it for each map, and restore it with
+    /// [`prepare_map`](Self::prepare_map) or [`unprepare_map`](Self::unprepare_map).
+    pub fn is_prepared(&self, map: MapId) -> bool {
+        !matches!(self.space(map), Some(Space::Grid(space)) if !space.prepared)
+    }
+
+    /// Makes a grid answer as if it had just been edited, and frees its indexes.
+    pub fn unprepare_map(&mut self, map: MapId) {
+        if let Some(Some(Space::Grid(space))) = self.maps.get_mut(map.index()) {
+            space.unprepare();
         }
     }
 
     /// The map, if it is a grid.
     pub fn grid(&self, map: MapId) -> Option<&Grid> {
-        match self.space(map)? {
-            Space::Grid(space) => Some(&space.grid),
-        }
+        if let Space::Grid(space) = self.space(map)? { Some(&space.grid) } else { None }
+    }
+
+    /// The map, if it is a waypoint network. To change it, [replace](Self::replace_map) it with an
+    /// edited clone.
+    pub fn network(&self, map: MapId) -> Option<&Network> {
+        if let Space::Network(space) = self.space(map)? { Some(&space.network) } else { None }
+    }
+
+    /// The map, if it is open ground.
+    pub fn open_ground(&self, map: MapId) -> Option<&OpenGround> {
+        if let Space::Open(ground) = self.space(map)? { Some(ground) } else { None }
     }
 
     /// Every map, in order of adding.
@@ -164,7 +204,8 @@ impl Atlas {
 
     /// The doors into and out of a map, in order of adding.
     pub fn doors_of(&self, map: MapId) -> Vec<DoorId> {
-        let mut doors: Vec<_> = self.ends_in(map, EVERYWHERE).map(|(_, door)| door).collect();
+        let mut doors: Vec<_> =
+            ends_in(&self.ends, map, EVERYWHERE).map(|(_, door)| door).collect();
         doors.sort_unstable();
         doors.dedup();
         doors
@@ -177,6 +218,7 @@ impl Atlas {
         size_of_val(&*self.maps)
             + size_of_val(&*self.doors)
             + self.ends.len() * size_of::<(MapId, Cell, DoorId)>()
+            + self.fields.bytes()
             + maps.chain(graphs).sum::<usize>()
     }
 
@@ -197,18 +239,9 @@ impl Atlas {
         self.graphs[index].get_or_init(|| DoorGraph::new(self, &self.rules[index]))
     }
 
-    fn ends_in(&self, map: MapId, area: Rect) -> impl Iterator<Item = (Cell, DoorId)> {
-        let first = (map, area.min, DoorId::from_index(0));
-        let last = (map, area.max, DoorId::from_index(u32::MAX as usize));
-        let ends = self.ends.range(first..=last).map(|&(_, cell, door)| (cell, door));
-        ends.filter(move |&(cell, _)| area.contains(cell))
-    }
-
     fn check_door(&self, door: Door) -> Result<(), NavError> {
         for Place { map, point } in [door.from(), door.to()] {
-            if !self.space(map).ok_or(NavError::NoSuchMap(map))?.contains(point) {
-                return Err(NavError::Outside(point.cell()));
-            }
+            self.space(map).ok_or(NavError::NoSuchMap(map))?.check_door(point)?;
         }
         Ok(())
     }
@@ -230,6 +263,7 @@ impl Atlas {
     ) -> Result<(), NavError> {
         let change = match self.maps.get_mut(map.index()).and_then(Option::as_mut) {
             Some(Space::Grid(space)) => edit(space, &self.rules)?,
+            Some(_) => return Err(NavError::WrongKind { map, wanted: "a grid" }),
             None => return Err(NavError::NoSuchMap(map)),
         };
         if let Some(change) = change {
@@ -244,11 +278,24 @@ impl Atlas {
             Change::Within(area) => area,
             Change::Regions => EVERYWHERE,
         };
-        if self.ends_in(map, area).next().is_some() {
+        if ends_in(&self.ends, map, area).next().is_some() {
             self.graphs.fill_with(OnceLock::new);
         }
         for graph in self.graphs.iter_mut().filter_map(OnceLock::get_mut) {
             graph.forget_costs(map);
         }
+        self.fields.forget(map);
     }
+}
+
+/// The ends of doors in an area of a map.
+fn ends_in(
+    ends: &BTreeSet<(MapId, Cell, DoorId)>,
+    map: MapId,
+    area: Rect,
+) -> impl Iterator<Item = (Cell, DoorId)> {
+    let first = (map, area.min, DoorId::from_index(0));
+    let last = (map, area.max, DoorId::from_index(u32::MAX as usize));
+    let ends = ends.range(first..=last).map(|&(_, cell, door)| (cell, door));
+    ends.filter(move |&(cell, _)| area.contains(cell))
 }

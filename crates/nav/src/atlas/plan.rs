@@ -41,6 +41,28 @@ impl Atlas {
         view.run(search, from, &mut may_pass).map(|found| (found.goal, found.cost))
     }
 
+    /// The spot with this attribute, on any waypoint network, that is cheapest to travel to, and that
+    /// cost. Of equally cheap spots it is the first of the first map.
+    pub fn nearest_with(
+        &self,
+        search: &mut Search,
+        who: impl Into<Traveller>,
+        from: Place,
+        attribute: &str,
+        mut may_pass: impl FnMut(DoorId) -> bool,
+    ) -> Option<(Place, Cost)> {
+        let view = self.view(who.into())?;
+        let places = || {
+            let networks = self.maps().filter_map(|map| Some((map, self.network(map)?)));
+            networks.flat_map(|(map, network)| {
+                network.spots_with(attribute).map(move |spot| Place::new(map, spot.point()))
+            })
+        };
+        view.aim(&mut search.upper, from, places().map(Goal::Place));
+        let found = view.run(search, from, &mut may_pass)?;
+        Some((places().nth(found.goal)?, found.cost))
+    }
+
     /// What a cheapest route costs, before any smoothing, if there is one.
     pub fn cost(
         &self,
@@ -64,7 +86,7 @@ impl Atlas {
     }
 
     #[inline]
-    fn view(&self, who: Traveller) -> Option<View<'_>> {
+    pub(super) fn view(&self, who: Traveller) -> Option<View<'_>> {
         Some(View { atlas: self, mover: self.mover(who)?, graph: self.graph(who.profile) })
     }
 }
@@ -170,13 +192,11 @@ impl View<'_> {
             }
             upper.goals.extend(reached.then_some((goal, index)));
         }
-        upper.bridges.sort_unstable();
-        upper.bridges.dedup();
     }
 
     /// The regions with doors in which the goal may lie.
     #[inline]
-    fn goal_regions(&self, goal: Goal) -> std::ops::Range<u32> {
+    pub fn goal_regions(&self, goal: Goal) -> std::ops::Range<u32> {
         match goal {
             Goal::Place(place) => self.region(place).map_or(0..0, |region| region..region + 1),
             Goal::Map(map) | Goal::Area(map, _) => {

@@ -3,7 +3,7 @@
 use super::Atlas;
 use crate::map::Space;
 use crate::profile::Mover;
-use crate::{Cost, DoorId, MapId, NoRoute, Place, Point, Rect, Search, Traveller, Waypoint};
+use crate::{Cell, Cost, DoorId, MapId, NoRoute, Place, Point, Rect, Search, Traveller, Waypoint};
 
 impl Atlas {
     /// Appends a cheapest way across `from`'s map to `out`, and gives its cost. It takes no doors.
@@ -32,6 +32,30 @@ impl Atlas {
     ) -> Option<(Point, Cost)> {
         let (space, mover) = self.on(from.map, who)?;
         space.nearest_in(&mut search.lower, mover, from.point, area)
+    }
+
+    /// As close as one can get to `to` without a door: `to` itself if there is a way, and otherwise
+    /// the reachable cell, spot or point that is nearest to it in a straight line.
+    pub fn closest(&self, who: impl Into<Traveller>, from: Place, to: Point) -> Option<Point> {
+        let (space, mover) = self.on(from.map, who)?;
+        space.closest(mover, from.point, to)
+    }
+
+    /// Appends every cell of a grid that costs at most `limit` to reach, with that cost, cheapest
+    /// first: a tactics game's move range. It takes no doors, and other kinds of map have no cells.
+    pub fn within(
+        &self,
+        search: &mut Search,
+        who: impl Into<Traveller>,
+        from: Place,
+        limit: Cost,
+        out: &mut Vec<(Cell, Cost)>,
+    ) {
+        if let Some((Space::Grid(space), mover)) = self.on(from.map, who) {
+            space.within(&mut search.lower, mover.rules, from.point.cell(), limit, |cell, cost| {
+                out.push((cell, cost))
+            });
+        }
     }
 
     /// Whether a body of this profile can stand at `place`.
@@ -65,7 +89,7 @@ impl Atlas {
     }
 
     #[inline]
-    fn on(&self, map: MapId, who: impl Into<Traveller>) -> Option<(&Space, Mover<'_>)> {
+    pub(super) fn on(&self, map: MapId, who: impl Into<Traveller>) -> Option<(&Space, Mover<'_>)> {
         Some((self.space(map)?, self.mover(who.into())?))
     }
 }

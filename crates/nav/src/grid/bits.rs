@@ -1,5 +1,7 @@
 //! A bit for each cell, laid out so that 64 cells of a line are read at once.
 
+use crate::Cell;
+
 /// Lines of bits. One unset bit lies between lines, and one unset line before the first and after
 /// the last, so a scan stops at the edge with no test and every cell's neighbours can be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,5 +65,36 @@ impl Bits {
 
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.words)
+    }
+}
+
+/// A set of cells that numbers its members in reading order.
+#[derive(Debug)]
+pub(super) struct Numbering {
+    bits: Bits,
+    /// How many members lie before each word.
+    before: Box<[u32]>,
+}
+
+impl Numbering {
+    pub fn new(width: i32, height: i32, members: &[Cell]) -> Self {
+        let mut bits = Bits::new(width, height);
+        members.iter().for_each(|cell| bits.set(cell.x, cell.y, true));
+        let running = |count: &mut u32, word: &u64| {
+            Some(std::mem::replace(count, *count + word.count_ones()))
+        };
+        Self { before: bits.words.iter().scan(0, running).collect(), bits }
+    }
+
+    /// The number of a cell that is on the grid or beside it, if it is a member.
+    #[inline]
+    pub fn get(&self, cell: Cell) -> Option<u32> {
+        let at = self.bits.at(cell.x, cell.y);
+        let earlier = || self.bits.words[at / 64] & ((1 << (at % 64)) - 1);
+        self.bits.get(at).then(|| self.before[at / 64] + earlier().count_ones())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bits.bytes() + size_of_val(&*self.before)
     }
 }

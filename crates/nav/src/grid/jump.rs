@@ -4,7 +4,7 @@
 use super::bits::Bits;
 use super::layer::Layer;
 use super::step::{Step, octile};
-use crate::cost::{DIAGONAL, STRAIGHT};
+
 use crate::search::Frontier;
 use crate::{Cell, Cost, Rect};
 
@@ -15,31 +15,32 @@ pub(super) fn search(
     frontier: &mut Frontier,
     from: Cell,
     goal: Rect,
+    remainder: impl Fn(Cell) -> Cost,
 ) -> Option<(Cell, Cost)> {
     frontier.begin(layer.area());
     let start = layer.index(from);
     frontier.offer(start, 0, start, || 0);
-    while let Some((node, length)) = frontier.pop() {
+    while let Some((node, cost)) = frontier.pop() {
         let cell = layer.cell(node);
         if goal.contains(cell) {
-            return Some((cell, layer.lightest(length)));
+            return Some((cell, Cost(cost)));
         }
-        let mut jumps = Jumps { layer, frontier, goal, node };
+        let mut jumps = Jumps { layer, frontier, goal, node, cell, cost, remainder: &remainder };
         if node == start {
-            Step::STRAIGHTS.into_iter().for_each(|step| jumps.straight(cell, length, step));
-            Step::DIAGONALS.into_iter().for_each(|step| jumps.diagonal(cell, length, step));
+            Step::STRAIGHTS.into_iter().for_each(|step| jumps.straight(cell, step));
+            Step::DIAGONALS.into_iter().for_each(|step| jumps.diagonal(cell, step));
             continue;
         }
         let parent = layer.cell(jumps.frontier.parent(node));
         let (dx, dy) = (cell.x - parent.x, cell.y - parent.y);
         let on =
             if dx.abs() > dy.abs() { Step::new(dx.signum(), 0) } else { Step::new(0, dy.signum()) };
-        jumps.straight(cell, length, on);
+        jumps.straight(cell, on);
         for side in [Step::new(on.y, on.x), Step::new(-on.y, -on.x)] {
             let beside = side.from(cell, 1);
             if layer.is_open(beside) && !layer.is_open(on.from(beside, -1)) {
-                jumps.straight(cell, length, side);
-                jumps.diagonal(cell, length, Step::new(on.x + side.x, on.y + side.y));
+                jumps.straight(cell, side);
+                jumps.diagonal(cell, Step::new(on.x + side.x, on.y + side.y));
             }
         }
     }
@@ -47,22 +48,25 @@ pub(super) fn search(
 }
 
 /// The expansion of one node.
-struct Jumps<'a> {
+struct Jumps<'a, R> {
     layer: &'a Layer,
     frontier: &'a mut Frontier,
     goal: Rect,
     node: u32,
+    cell: Cell,
+    cost: u64,
+    remainder: &'a R,
 }
 
-impl Jumps<'_> {
+impl<R: Fn(Cell) -> Cost> Jumps<'_, R> {
     #[inline]
-    fn offer(&mut self, cell: Cell, length: u64) {
-        let remainder = || octile(cell, self.goal.clamp_cell(cell)).into();
-        self.frontier.offer(self.layer.index(cell), length, self.node, remainder);
+    fn offer(&mut self, cell: Cell) {
+        let cost = self.cost + self.layer.lightest(octile(self.cell, cell).into()).0;
+        self.frontier.offer(self.layer.index(cell), cost, self.node, || (self.remainder)(cell).0);
     }
 
     #[inline(always)]
-    fn straight(&mut self, from: Cell, length: u64, step: Step) {
+    fn straight(&mut self, from: Cell, step: Step) {
         let Layer { rows, columns, .. } = self.layer;
         let aim = self.goal.clamp_cell(from);
         let ((run, turns), in_line, to_goal) = if step.y == 0 {
@@ -75,19 +79,19 @@ impl Jumps<'_> {
         let hits_goal = in_line && (1..=run).contains(&to_goal);
         if hits_goal || turns {
             let count = if hits_goal { to_goal } else { run };
-            self.offer(step.from(from, count), length + u64::from(count as u32 * STRAIGHT));
+            self.offer(step.from(from, count));
         }
     }
 
-    fn diagonal(&mut self, mut cell: Cell, mut length: u64, step: Step) {
+    fn diagonal(&mut self, mut cell: Cell, step: Step) {
         while self.layer.can_step(cell, step) {
             cell = step.from(cell, 1);
-            length += u64::from(DIAGONAL);
+
             if self.goal.contains(cell) {
-                return self.offer(cell, length);
+                return self.offer(cell);
             }
-            self.straight(cell, length, Step::new(step.x, 0));
-            self.straight(cell, length, Step::new(0, step.y));
+            self.straight(cell, Step::new(step.x, 0));
+            self.straight(cell, Step::new(0, step.y));
         }
     }
 }

@@ -89,6 +89,12 @@ impl Layer {
         (self.width * self.height) as usize
     }
 
+    /// The open cells, row by row.
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        let all = Rect::new(Cell::new(0, 0), Cell::new(self.width - 1, self.height - 1));
+        all.cells().filter(|&cell| self.is_open(cell))
+    }
+
     pub fn open_cells(&self) -> u32 {
         self.census.iter().map(|&(_, count)| count).sum()
     }

@@ -26,7 +26,7 @@ impl Legs {
         self.corners.push(Corner { cell: start, step: Step::new(0, 0) });
     }
 
-    pub fn end(&self) -> Cell {
+    fn end(&self) -> Cell {
         self.corners[self.corners.len() - 1].cell
     }
 

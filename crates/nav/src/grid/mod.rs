@@ -2,8 +2,13 @@
 
 mod bits;
 mod components;
+mod corners;
+mod field;
 mod flood;
+mod hubs;
 mod jump;
+mod labelling;
+mod landmarks;
 mod layer;
 mod legs;
 mod sight;
@@ -16,6 +21,7 @@ use crate::profile::Rules;
 use crate::search::MapScratch;
 use crate::{Cell, NavError, Rect, Waypoint};
 use bits::Bits;
+pub use field::Field;
 pub(crate) use space::{GridScratch, GridSpace};
 
 /// A map of square tiles, seen from above.

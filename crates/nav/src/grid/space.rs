@@ -4,34 +4,89 @@ use std::sync::OnceLock;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::hubs::{HubScratch, Hubs};
+use super::landmarks::Landmarks;
 use super::layer::{Layer, covering};
 use super::legs::Legs;
-use super::step::elbow;
-use super::{Grid, Tile, flood, jump, sight};
+use super::step::{Step, elbow};
+use super::{Field, Grid, Tile, flood, jump, sight};
 use crate::map::Change;
 use crate::profile::Rules;
-use crate::search::MapScratch;
+use crate::search::{Frontier, MapScratch};
 use crate::{Cell, Cost, NavError, Rect, Waypoint};
+
+/// A grid is worth an index from so many open cells on.
+const FEWEST_INDEXED: u32 = 1024;
+/// A grid with more cells than this gets no index, which could take gigabytes.
+const MOST_INDEXED: usize = 1 << 24;
 
 /// A grid with what has been derived from it.
 #[derive(Debug)]
 pub(crate) struct GridSpace {
     pub grid: Grid,
+    /// Whether searches use an index. They make one if it is missing, so that this flag alone
+    /// decides which of several equally cheap ways they find.
+    pub prepared: bool,
     /// By gait slot, each made when first needed.
-    layers: SmallVec<[OnceLock<Layer>; 1]>,
+    layers: SmallVec<[OnceLock<Indexed>; 1]>,
+}
+
+#[derive(Debug)]
+struct Indexed {
+    layer: Layer,
+    index: OnceLock<Index>,
+}
+
+#[derive(Debug)]
+enum Index {
+    None,
+    Hubs(Box<Hubs>),
+    Landmarks(Box<Landmarks>),
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct GridScratch {
-    /// The cells of the way found, from its end back to its start. Each is reached from the next by
-    /// diagonal steps and then straight ones.
+    /// The way found, as the ends of straight lines from its end back to its start.
     trail: Vec<Cell>,
     legs: Legs,
+    hubs: HubScratch,
+}
+
+impl Index {
+    fn new(layer: &Layer) -> Self {
+        if layer.open_cells() < FEWEST_INDEXED || layer.area() > MOST_INDEXED {
+            Self::None
+        } else if layer.is_uniform()
+            && !layer.four_way
+            && let Some(hubs) = Hubs::new(layer)
+        {
+            Self::Hubs(Box::new(hubs))
+        } else {
+            Landmarks::new(layer)
+                .map_or(Self::None, |landmarks| Self::Landmarks(Box::new(landmarks)))
+        }
+    }
+
+    #[inline]
+    fn is_clear(&self, layer: &Layer, a: Cell, b: Cell) -> bool {
+        match self {
+            Self::Hubs(hubs) => hubs.corners.is_clear(layer, a, b),
+            _ => layer.is_clear(a, b),
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        match self {
+            Self::None => 0,
+            Self::Hubs(hubs) => hubs.bytes(),
+            Self::Landmarks(landmarks) => landmarks.bytes(),
+        }
+    }
 }
 
 impl GridSpace {
     pub fn new(grid: Grid) -> Self {
-        Self { grid, layers: smallvec![OnceLock::new()] }
+        Self { grid, prepared: false, layers: smallvec![OnceLock::new()] }
     }
 
     /// Makes room for a profile.
@@ -41,13 +96,41 @@ impl GridSpace {
         }
     }
 
-    pub fn prepare(&mut self, rules: &Rules) {
-        self.layer(rules);
+    /// Makes the index now, with labels for the cells of `doors`.
+    pub fn prepare(&mut self, rules: &Rules, doors: impl Iterator<Item = Cell>) {
+        self.prepared = true;
+        self.indexed(rules);
+        if let Some(Indexed { layer, index }) = self.layers[rules.gait_slot].get_mut()
+            && let Some(Index::Hubs(hubs)) = index.get_mut()
+        {
+            hubs.label_doors(layer, doors);
+        }
+    }
+
+    pub fn unprepare(&mut self) {
+        self.prepared = false;
+        self.layers
+            .iter_mut()
+            .filter_map(OnceLock::get_mut)
+            .for_each(|indexed| _ = indexed.index.take());
     }
 
     #[inline]
-    pub(super) fn layer(&self, rules: &Rules) -> &Layer {
-        self.layers[rules.gait_slot].get_or_init(|| Layer::new(&self.grid, &rules.gait))
+    fn slot(&self, rules: &Rules) -> &Indexed {
+        let make =
+            || Indexed { layer: Layer::new(&self.grid, &rules.gait), index: OnceLock::new() };
+        self.layers[rules.gait_slot].get_or_init(make)
+    }
+
+    #[inline]
+    fn layer(&self, rules: &Rules) -> &Layer {
+        &self.slot(rules).layer
+    }
+
+    #[inline]
+    fn indexed(&self, rules: &Rules) -> (&Layer, &Index) {
+        let Indexed { layer, index } = self.slot(rules);
+        (layer, if self.prepared { index.get_or_init(|| Index::new(layer)) } else { &Index::None })
     }
 
     #[inline]
@@ -86,7 +169,7 @@ impl GridSpace {
         from: Cell,
         to: Cell,
     ) -> Option<Cost> {
-        self.connected(rules, from, to).then(|| self.find(scratch, rules, from, to))?
+        self.connected(rules, from, to).then(|| self.find(scratch, rules, from, to, false))?
     }
 
     pub fn cross(
@@ -97,20 +180,17 @@ impl GridSpace {
         to: Cell,
         out: &mut Vec<Waypoint>,
     ) -> Option<Cost> {
-        self.cost(scratch, rules, from, to)?;
-        let layer = self.layer(rules);
-        let GridScratch { trail, legs } = &mut scratch.grid;
+        self.connected(rules, from, to).then(|| self.find(scratch, rules, from, to, true))??;
+        let (layer, index) = self.indexed(rules);
+        let GridScratch { trail, legs, .. } = &mut scratch.grid;
         let serves = |a, old, new, b| {
             let by = |corner| layer.line_cost(a, corner) + layer.line_cost(corner, b);
-            layer.is_clear(a, new)
-                && layer.is_clear(new, b)
+            index.is_clear(layer, a, new)
+                && index.is_clear(layer, new, b)
                 && (layer.is_uniform() || by(new) == by(old))
         };
         legs.begin(from);
-        for &cell in trail.iter().rev() {
-            legs.add(elbow(legs.end(), cell), &serves);
-            legs.add(cell, &serves);
-        }
+        trail.iter().rev().for_each(|&cell| legs.add(cell, &serves));
         Some(if rules.smooth { legs.write_smooth(layer, out) } else { legs.write(layer, out) })
     }
 
@@ -125,30 +205,114 @@ impl GridSpace {
         let area =
             area.overlap(self.grid.bounds()).filter(|&area| self.touches(rules, from, area))?;
         scratch.searches += 1;
-        unaided(self.layer(rules), scratch, from, area)
+        let layer = self.layer(rules);
+        let remainder = |cell| layer.lower_bound(cell, area.clamp_cell(cell));
+        search(layer, &mut scratch.frontier, from, area, remainder)
     }
 
-    /// Finds the way between two connected cells, and leaves it in the scratch's trail.
-    fn find(&self, scratch: &mut MapScratch, rules: &Rules, from: Cell, to: Cell) -> Option<Cost> {
+    /// The cell connected to `from` that lies nearest to `to` in a straight line.
+    pub fn closest(&self, rules: &Rules, from: Cell, to: Cell) -> Option<Cell> {
         let layer = self.layer(rules);
+        let component = Some(layer.component(from)?);
+        let square = |a: Cell, b: Cell| {
+            u64::from(a.x.abs_diff(b.x)).pow(2) + u64::from(a.y.abs_diff(b.y)).pow(2)
+        };
+        let rank = |cell| (square(cell, to), square(cell, from), cell);
+        let (centre, mut best) = (self.grid.bounds().clamp_cell(to), rank(from));
+        // A cell on a ring around the centre lies at least this far from `to`.
+        let floor = |ring: i32| square(centre, to) + (ring as u64).pow(2);
+        for ring in 0..layer.width.max(layer.height) {
+            if floor(ring) > best.0 {
+                break;
+            }
+            for (side, corner) in Step::STRAIGHTS.into_iter().zip(Step::DIAGONALS) {
+                let cells = (0..=2 * ring).map(|i| side.from(corner.from(centre, -ring), i));
+                best = cells
+                    .filter(|&cell| layer.component(cell) == component)
+                    .map(rank)
+                    .fold(best, Ord::min);
+            }
+        }
+        Some(best.2)
+    }
+
+    /// Gives `each` the cells within `limit` of `from`, cheapest first.
+    pub fn within(
+        &self,
+        scratch: &mut MapScratch,
+        rules: &Rules,
+        from: Cell,
+        limit: Cost,
+        mut each: impl FnMut(Cell, Cost),
+    ) {
+        if self.component(rules, from).is_some() {
+            scratch.searches += 1;
+            let visit = |cell, cost| {
+                if cost <= limit {
+                    each(cell, cost);
+                }
+                cost > limit
+            };
+            flood::search(self.layer(rules), &mut scratch.frontier, from, |_| Cost::ZERO, visit);
+        }
+    }
+
+    pub fn field(&self, scratch: &mut MapScratch, rules: &Rules, goal: Cell) -> Option<Field> {
+        self.component(rules, goal)?;
         scratch.searches += 1;
-        let trail = &mut scratch.grid.trail;
+        Some(Field::new(self.layer(rules), &mut scratch.frontier, goal))
+    }
+
+    /// The cost between two connected cells. If `trace`, the way is left in the scratch's trail.
+    #[inline]
+    fn find(
+        &self,
+        scratch: &mut MapScratch,
+        rules: &Rules,
+        from: Cell,
+        to: Cell,
+        trace: bool,
+    ) -> Option<Cost> {
+        let (layer, index) = self.indexed(rules);
+        let MapScratch {
+            searches, frontier, grid: GridScratch { trail, hubs: tables, .. }, ..
+        } = scratch;
+        *searches += 1;
         trail.clear();
         if layer.is_uniform() {
-            let corners = match layer.four_way {
+            let turns = match layer.four_way {
                 true => [Cell::new(to.x, from.y), Cell::new(from.x, to.y)],
                 false => [elbow(from, to), elbow(to, from)],
             };
             let is_clear =
-                |&corner: &Cell| layer.is_clear(from, corner) && layer.is_clear(corner, to);
-            if let Some(corner) = corners.into_iter().find(is_clear) {
-                trail.extend([to, corner]);
+                |&turn: &Cell| index.is_clear(layer, from, turn) && index.is_clear(layer, turn, to);
+            if let Some(turn) = turns.into_iter().find(is_clear) {
+                trail.extend([to, turn]);
                 return Some(layer.lower_bound(from, to));
             }
         }
-        let (_, cost) = unaided(layer, scratch, from, to.into())?;
-        let nodes = scratch.frontier.ancestry(layer.index(to));
-        scratch.grid.trail.extend(nodes.map(|node| layer.cell(node)));
+        let (_, cost) = match index {
+            Index::Hubs(hubs) => {
+                let meeting = hubs.meet(layer, tables, from, to)?;
+                if trace {
+                    hubs.unpack(&meeting, from, to, trail);
+                }
+                return Some(layer.lightest(meeting.length));
+            }
+            Index::Landmarks(landmarks) => {
+                search(layer, frontier, from, to.into(), landmarks.towards(layer, to))?
+            }
+            Index::None => {
+                search(layer, frontier, from, to.into(), |cell| layer.lower_bound(cell, to))?
+            }
+        };
+        if trace {
+            let mut later = to;
+            for cell in frontier.ancestry(layer.index(to)).map(|node| layer.cell(node)) {
+                trail.extend([elbow(cell, later), cell]);
+                later = cell;
+            }
+        }
         Some(cost)
     }
 
@@ -187,9 +351,10 @@ impl GridSpace {
     }
 
     fn refresh(&mut self, all: &[Rules], cell: Cell) -> Change {
+        self.unprepare();
         let (mut regrouped, mut widest) = (false, &all[0].gait);
         for rules in all {
-            if let Some(layer) = self.layers[rules.gait_slot].get_mut() {
+            if let Some(Indexed { layer, .. }) = self.layers[rules.gait_slot].get_mut() {
                 regrouped |= layer.refresh(&self.grid, &rules.gait, cell);
                 widest = if rules.gait.size > widest.size { &rules.gait } else { widest };
             }
@@ -199,21 +364,27 @@ impl GridSpace {
 
     pub fn bytes(&self) -> usize {
         let spilled = if self.layers.spilled() { size_of_val(&*self.layers) } else { 0 };
-        let layers = self.layers.iter().filter_map(OnceLock::get).map(Layer::bytes);
+        let layers = self
+            .layers
+            .iter()
+            .filter_map(OnceLock::get)
+            .map(|indexed| indexed.layer.bytes() + indexed.index.get().map_or(0, Index::bytes));
         self.grid.bytes() + spilled + layers.sum::<usize>()
     }
 }
 
-/// The best search that needs no preparation.
-fn unaided(
+/// Searches for the cheapest cell of `goal`. In the frontier's ancestry, each cell is reached from its
+/// parent by diagonal steps and then straight ones.
+fn search(
     layer: &Layer,
-    scratch: &mut MapScratch,
+    frontier: &mut Frontier,
     from: Cell,
     goal: Rect,
+    remainder: impl Fn(Cell) -> Cost,
 ) -> Option<(Cell, Cost)> {
     if layer.is_uniform() && !layer.four_way {
-        return jump::search(layer, &mut scratch.frontier, from, goal);
+        jump::search(layer, frontier, from, goal, remainder)
+    } else {
+        flood::search(layer, frontier, from, remainder, |cell, _| goal.contains(cell))
     }
-    let remainder = |cell| layer.lower_bound(cell, goal.clamp_cell(cell));
-    flood::search(layer, &mut scratch.frontier, from, remainder, |cell, _| goal.contains(cell))
 }
