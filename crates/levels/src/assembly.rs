@@ -233,6 +233,12 @@ fn hotspots(set: &Set, picks: &[Pick], report: &mut Report) -> Vec<Hotspot> {
         if cells.is_empty() {
             cells.extend(stand(level, &piece.figure));
         }
+        // In a side view, a region up in the air takes in the floor below it.
+        if !cells.iter().any(|&cell| level.holds(cell)) {
+            cells.extend(cells.clone().into_iter().map(|cell| level.rest(cell)));
+            cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
+            cells.dedup();
+        }
         let layer = piece.layer.names.last().map_or("hotspot", String::as_str);
         let name =
             given_name(pick, piece).or(Some(piece.label().to_owned()).filter(|l| !l.is_empty()));
@@ -263,7 +269,9 @@ fn spawns(set: &Set, picks: &[Pick], report: &mut Report) -> Vec<Spawn> {
             .or(fixed.map(str::to_owned))
             .or(piece.classes.first().cloned())
             .unwrap_or_else(|| piece.label().to_owned());
-        if kind.is_empty() {
+        if kind.is_empty() && !pick.written {
+            continue;
+        } else if kind.is_empty() {
             let help = "give it a class or a property `kind`, or add `kind` to the mapping";
             report.push(piece.origin.error("this spawn has no kind")).advise(help.to_owned());
             continue;

@@ -27,7 +27,7 @@ impl OctileMap {
         let mut lines = Lines::new(text);
         let kind: String = lines.value("type")?;
         if !kind.eq_ignore_ascii_case("octile") {
-            return Err(lines.error(format!("the type is `{kind}`; only `octile` is read")));
+            return Err(lines.error(format!("the type is `{kind:.20}`; only `octile` is read")));
         }
         let map = lines.grid()?;
         lines.end(&format!("more rows than the height, {}", map.height))?;
@@ -39,7 +39,7 @@ impl OctileMap {
         let mut lines = Lines::new(text);
         let kind: String = lines.value("type")?;
         if !kind.eq_ignore_ascii_case("patch") {
-            return Err(lines.error(format!("the type is `{kind}`, not `patch`")));
+            return Err(lines.error(format!("the type is `{kind:.20}`, not `patch`")));
         }
         let count: usize = lines.value("patches")?;
         let mut patches = Vec::new();
@@ -140,7 +140,7 @@ impl Scenario {
         match lines.value::<String>("version")?.as_str() {
             "1" | "1.0" => Self::version_1(lines),
             "2" | "2.0" => Self::version_2(lines),
-            other => Err(lines.error(format!("version {other} is not read; 1 and 2 are"))),
+            other => Err(lines.error(format!("version {other:.20} is not read; 1 and 2 are"))),
         }
     }
 
@@ -239,14 +239,15 @@ pub struct ParseError {
 
 /// The lines of a file that are not blank, trimmed.
 struct Lines<'a> {
-    rest: std::str::Lines<'a>,
+    rest: std::str::SplitTerminator<'a, char>,
     /// The number of the line last returned.
     line: u32,
 }
 
 impl<'a> Lines<'a> {
     fn new(text: &'a str) -> Self {
-        Self { rest: text.trim_start_matches('\u{feff}').lines(), line: 0 }
+        let end = if text.contains('\n') { '\n' } else { '\r' };
+        Self { rest: text.trim_start_matches('\u{feff}').split_terminator(end), line: 0 }
     }
 
     fn next(&mut self) -> Option<&'a str> {

@@ -81,6 +81,9 @@ impl Source {
     pub fn json<'a, T: serde::Deserialize<'a>>(&'a self) -> Result<T, Fault> {
         serde_json::from_str(&self.text).map_err(|error| {
             let message = error.to_string().replace(&format!(" line {}", error.line()), "");
+            let cause =
+                if error.is_data() { "not as the editor writes it" } else { "not valid JSON" };
+            let message = format!("this is {cause}: {message}");
             Origin::new(&self.path, error.line().max(1) as u32).fault(message)
         })
     }

@@ -73,7 +73,10 @@ impl<'a> Json<'a> {
                         value if key == "value" => fill(&mut element, &value, depth)
                             .ok_or_else(|| origin.fault(too_deep()))?,
                         Value::Bool(ticked) => element.set(key, u8::from(ticked)),
-                        Value::Number(number) => element.set(key, number),
+                        // As a float, which prints 10.0 as 10.
+                        Value::Number(number) => {
+                            element.set(key, number.as_f64().unwrap_or(f64::NAN))
+                        }
                         Value::String(text) => element.set(key, text),
                         _ => {}
                     }
@@ -140,7 +143,11 @@ fn fill(property: &mut Element, value: &Value, depth: usize) -> Option<()> {
         }
         Value::Bool(_) | Value::Number(_) => {
             property.set("value", value);
-            if value.is_boolean() { "bool" } else { "float" }
+            match value.as_i64().map(i32::try_from) {
+                _ if value.is_boolean() => "bool",
+                Some(Ok(_)) => "int",
+                _ => "float",
+            }
         }
     };
     if property.get("type").is_none() {

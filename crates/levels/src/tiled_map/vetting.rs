@@ -3,6 +3,7 @@
 //! That crate gives no lines, and trusts its input: short tile data would make it panic, a template
 //! that names itself would overflow the stack, and a large `tilecount` would exhaust memory.
 
+use std::cell::Cell;
 use std::io::Read;
 
 use base64::Engine;
@@ -15,6 +16,8 @@ use crate::source::{Fault, beside};
 
 /// The greatest magnitude of a coordinate, in pixels or tiles.
 const MAX_COORDINATE: f64 = 1e9;
+/// The most cells in all tile layers of a map, since a small file can unpack to very many.
+const MAX_TILES: usize = 1 << 25;
 /// The top four bits of a gid tell how its tile is flipped and turned.
 const GID: u32 = 0x0fff_ffff;
 
@@ -26,6 +29,7 @@ pub(super) fn vet(root: &mut Element, path: &str) -> Result<(), Fault> {
         is_map: root.tag == "map",
         infinite: root.get("infinite") == Some("1"),
         first_gid: first_gids.min().unwrap_or(u32::MAX),
+        tiles: Cell::new(0),
     };
     if vetting.is_map {
         vetting.map(root)?;
@@ -40,6 +44,8 @@ struct Vetting<'a> {
     is_map: bool,
     infinite: bool,
     first_gid: u32,
+    /// How many cells the tile layers so far have.
+    tiles: Cell<usize>,
 }
 
 impl Vetting<'_> {
@@ -73,6 +79,8 @@ impl Vetting<'_> {
         }
         self.whole::<std::num::NonZeroU16>(map, "tilewidth")?;
         self.whole::<std::num::NonZeroU16>(map, "tileheight")?;
+        self.whole::<u32>(map, "width")?;
+        self.whole::<u32>(map, "height")?;
         map.set("version", "1");
         Ok(())
     }
@@ -210,6 +218,12 @@ impl Vetting<'_> {
         encoding: &str,
         compression: &str,
     ) -> Result<(), Fault> {
+        self.tiles.set(self.tiles.get() + cells);
+        if self.tiles.get() > MAX_TILES {
+            return Err(
+                self.fault(data, format!("the tile layers have over {MAX_TILES} cells in all"))
+            );
+        }
         let number = |text: &str| text.parse().map_err(|_| format!("`{text:.20}` is not a tile"));
         let gids: Result<Vec<u32>, String> = match encoding {
             "" => data.children.iter().map(|tile| number(tile.get("gid").unwrap_or("0"))).collect(),

@@ -87,6 +87,18 @@ fn a_gate_is_a_wall_with_doors_across_it() {
 }
 
 #[test]
+fn in_a_side_view_things_come_down_to_the_floor() {
+    let map = tmx(r#"<properties><property name="view" value="Side"/></properties>
+        <layer name="Characters" width="4" height="3"><data encoding="csv">1,0,0,0,0,0,0,0,0,0,0,0</data></layer>
+        <objectgroup><object name="wall" x="0" y="20" width="30" height="10"/>
+        <object type="hotspot" x="5" y="5"/><object type="npc" x="15" y="5"/><object type="npc" x="35" y="5"/>
+        </objectgroup>"#);
+    let read = clean("", &[("a.tmx", &map)]);
+    assert_eq!(read.hotspots[0].cells, [(0, 0), (0, 1)]);
+    assert_eq!(read.spawns.iter().map(|spawn| spawn.at.cell).collect::<Vec<_>>(), [(1, 1), (3, 0)]);
+}
+
+#[test]
 fn every_problem_is_reported_at_once_with_advice() {
     let map = objects(&[
         object(r#"name="way" x="5" y="5""#, &[("target", "hal")]),

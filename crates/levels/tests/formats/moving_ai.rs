@@ -14,6 +14,7 @@ fn a_map_is_read_however_it_was_saved_and_written_back() {
     assert_eq!(map.to_string(), MAP);
     let saved = "\u{feff}Type\tOctile\r\n\r\nHEIGHT 2 \r\nwidth  3\r\nmap\r\nGT. \r\n.sW";
     assert_eq!(OctileMap::parse(saved).unwrap(), map);
+    assert_eq!(OctileMap::parse(&MAP.replace('\n', "\r")).unwrap(), map);
 }
 
 #[test]

@@ -113,6 +113,7 @@ fn both_forms_mean_the_same_and_can_be_mixed() {
             format!("\u{feff}{}", TMX.replace('\n', "\r\n").replace("../art/", "..\\art\\")),
         ),
         ("maps/a.tmj", format!("\u{feff}{}", TMJ.replace('\n', "\r\n"))),
+        ("maps/a.tmj", TMJ.replace(": 10,", ": 10.0,")),
     ] {
         let read = clean("", &with_art(path, &map));
         assert_eq!(picture(&read.levels[0]), "... .#.");
