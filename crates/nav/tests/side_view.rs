@@ -403,3 +403,19 @@ fn a_block_in_the_arc_fails_both_the_check_and_the_physics() {
     routes.set_tile(leg.position(from.centre(), 1, 2).cell(), SideTile::Solid).unwrap();
     assert!(!routes.is_walkable(from, leg) && replay(routes.view(), body, from, leg).is_err());
 }
+
+#[test]
+fn a_query_allocates_nothing_once_its_scratch_has_grown() {
+    let (routes, from, to) = level("....... .....b. ..H.--- a.H.... ###..## ###..##", body());
+    let (mut search, mut legs, mut costs) = (Search::default(), Vec::new(), Vec::new());
+    let mut ask = || {
+        legs.clear();
+        costs.clear();
+        let cost = routes.cross(&mut search, from, to, &mut legs).unwrap();
+        routes.costs(&mut search, from, &[to, from], &mut costs);
+        assert_eq!(costs, [Some(cost), Some(Cost::ZERO)]);
+        assert_eq!(routes.nearest_in(&mut search, from, to.into()), Some((to, cost)));
+    };
+    ask();
+    assert_eq!(allocation_counter::measure(ask).count_total, 0);
+}

@@ -188,7 +188,8 @@ impl Flight {
     fn down(&self, tick: i64) -> i64 {
         let (top, end) = (-rise(self.strength), self.rows * CELL);
         let curve = |length: i64, time: i64, whole: i64| {
-            top + (i128::from(length) * i128::from(time).pow(2) / i128::from(whole).pow(2)) as i64
+            let part = (time << 20) / whole;
+            top + ((((length * part) >> 16) * part) >> 24)
         };
         if tick <= self.leaves {
             0

@@ -163,57 +163,82 @@ impl Course {
     }
 
     /// Gives `each` the cells that are worth trying a flight to. It leaves out those that are
-    /// walked to along the floor, those on the same ladder, and those sealed off below.
+    /// walked to along the floor, those on the same ladder, and those that no path gets to which
+    /// goes up and then down, and never back.
     fn landings(&self, from: Cell, each: &mut impl FnMut(Cell)) {
-        let SideProfile { jump, reach, fall, .. } = self.profile;
-        // A set of the cells within reach in one row has a bit for each column.
-        let cell = |bit: i32, y| Cell::new(from.x - reach + bit, y);
-        let row = |y, test: &dyn Fn(Cell) -> bool| {
-            (0..=2 * reach).fold(0_u64, |set, bit| set | u64::from(test(cell(bit, y))) << bit)
-        };
-        let mut try_all = |set: u64, y| {
-            (0..=2 * reach).filter(|bit| set >> bit & 1 == 1).for_each(|bit| each(cell(bit, y)));
-        };
-        let ladders = |y| row(y, &|cell| self.profile.climb.is_some() && self.is_ladder(cell));
+        let Self { view, profile } = self;
+        let window = Window { centre: from.x, reach: profile.reach };
+        let own = window.own();
+        let ladders = |y| window.row(y, |cell| profile.climb.is_some() && self.is_ladder(cell));
         let free = |y| {
-            row(y, &|cell| {
-                self.view.bounds().contains(cell) && self.view.tile(cell) != SideTile::Solid
+            window.row(y, |cell| {
+                (0..view.width).contains(&cell.x) && view.tile(cell) != SideTile::Solid
             })
         };
-        let own = 1 << reach;
-        let same_ladder = spread(own, ladders(from.y));
 
-        let mut ladder = same_ladder;
-        for y in ((from.y - jump).max(0)..from.y).rev() {
+        // For each height above the take-off: where the feet get to, and the take-off's ladder.
+        let mut rising = [(0, 0); SideProfile::MAX as usize + 1];
+        rising[0] = (window.outwards(own, free(from.y)), window.outwards(own, ladders(from.y)));
+        for up in 1..=profile.jump {
+            let ((open, ladder), y) = (rising[up as usize - 1], from.y - up);
             // The floor at the top of a ladder is climbed to as well.
-            try_all(free(y) & !ladder, y);
-            ladder &= ladders(y);
+            rising[up as usize] = (window.outwards(open, free(y)), ladder & ladders(y + 1));
         }
-        let walked = spread(own, row(from.y, &|cell| self.footing(cell) == Footing::Floor));
-        let mut open = free(from.y);
-        try_all(open & !(walked | same_ladder | own), from.y);
-        let mut ladder = same_ladder;
-        for y in from.y + 1..=(from.y + fall).min(self.view.height - 1) {
-            let through = if y == from.y + 1 { own } else { 0 };
-            open =
-                spread(open & (through | !row(y - 1, &|cell| self.view.has_floor(cell))), free(y));
-            if open == 0 {
+        let walked =
+            window.outwards(own, window.row(from.y, |cell| self.footing(cell) == Footing::Floor));
+
+        let (mut open, mut ladder) = (0, 0);
+        for y in from.y - profile.jump..=(from.y + profile.fall).min(view.height - 1) {
+            let lets_go = if y == from.y + 1 { own } else { 0 };
+            open &= lets_go | !window.row(y - 1, |cell| view.has_floor(cell));
+            open = window.outwards(open, free(y));
+            if y <= from.y {
+                let (risen, same_ladder) = rising[(from.y - y) as usize];
+                (open, ladder) = (open | risen, same_ladder);
+            } else if open == 0 {
                 break;
+            } else {
+                ladder &= ladders(y);
             }
-            ladder &= ladders(y);
-            try_all(open & !ladder, y);
+            let known = ladder | if y == from.y { walked | own } else { 0 };
+            window
+                .cells(y)
+                .filter(|(bit, _)| open & !known & bit != 0)
+                .for_each(|(_, cell)| each(cell));
         }
     }
 }
 
-/// The runs of bits in `within` that hold a bit of `seeds`.
-fn spread(seeds: u64, within: u64) -> u64 {
-    let mut set = seeds & within;
-    loop {
-        let wider = (set | set << 1 | set >> 1) & within;
-        if wider == set {
-            return set;
+/// The columns within reach of a take-off. A set of their cells in one row has a bit for each.
+#[derive(Clone, Copy)]
+struct Window {
+    centre: i32,
+    reach: i32,
+}
+
+impl Window {
+    fn own(self) -> u64 {
+        1 << self.reach
+    }
+
+    fn cells(self, y: i32) -> impl Iterator<Item = (u64, Cell)> {
+        (0..=2 * self.reach).map(move |at| (1 << at, Cell::new(self.centre - self.reach + at, y)))
+    }
+
+    fn row(self, y: i32, test: impl Fn(Cell) -> bool) -> u64 {
+        self.cells(y).filter(|&(_, cell)| test(cell)).fold(0, |set, (bit, _)| set | bit)
+    }
+
+    /// The cells of `within` that `seeds` get to through it, moving away from the centre.
+    fn outwards(self, seeds: u64, within: u64) -> u64 {
+        let left = self.own() - 1;
+        let mut set = seeds & within;
+        loop {
+            let wider = (set | (set & !left) << 1 | set >> 1 & left) & within;
+            if wider == set {
+                return set;
+            }
+            set = wider;
         }
-        set = wider;
     }
 }
