@@ -24,6 +24,12 @@ impl Cell {
         }
         Point::new(middle(self.x), middle(self.y))
     }
+
+    pub(crate) fn square_distance(self, other: Cell) -> u64 {
+        u64::from(self.x.abs_diff(other.x))
+            .pow(2)
+            .saturating_add(u64::from(self.y.abs_diff(other.y)).pow(2))
+    }
 }
 
 /// A position in 1/256 of a cell. The centre of cell (0, 0) is (128, 128).

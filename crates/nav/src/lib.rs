@@ -18,6 +18,7 @@ mod profile;
 mod reach;
 mod route;
 mod search;
+mod side_space;
 mod side_view;
 
 pub use atlas::Atlas;
@@ -34,3 +35,7 @@ pub use profile::{Profile, Traveller};
 pub use route::{Goal, Move, NoRoute, Waypoint};
 pub use search::{Search, Work};
 pub use side_view::{SideProfile, SideRoutes, SideTile, SideView};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/pathfinding.md")]
+struct Manual;

@@ -4,7 +4,10 @@ use crate::grid::GridSpace;
 use crate::network::NetworkSpace;
 use crate::profile::{Mover, Rules};
 use crate::search::MapScratch;
-use crate::{Cell, Cost, Grid, Move, NavError, Network, OpenGround, Point, Rect, Waypoint};
+use crate::side_space::SideSpace;
+use crate::{
+    Cell, Cost, Grid, Move, NavError, Network, OpenGround, Point, Rect, SideView, Waypoint,
+};
 
 /// A map of any kind.
 #[derive(Clone, Debug)]
@@ -12,10 +15,18 @@ use crate::{Cell, Cost, Grid, Move, NavError, Network, OpenGround, Point, Rect, 
 pub enum Map {
     /// Tiles seen from above.
     Grid(Grid),
+    /// Tiles seen from the side, with gravity.
+    SideView(SideView),
     /// Named points joined by paths.
     Network(Network),
     /// A plane with nothing on it.
     OpenGround(OpenGround),
+}
+
+impl From<SideView> for Map {
+    fn from(view: SideView) -> Self {
+        Self::SideView(view)
+    }
 }
 
 impl From<Network> for Map {
@@ -44,6 +55,7 @@ impl From<Grid> for Map {
 #[expect(clippy::large_enum_variant, reason = "most maps are grids, and a box is a cache miss")]
 pub(crate) enum Space {
     Grid(GridSpace),
+    Side(Box<SideSpace>),
     Network(Box<NetworkSpace>),
     Open(OpenGround),
 }
@@ -60,6 +72,7 @@ impl Space {
     pub fn new(map: Map, all: &[Rules]) -> Self {
         let mut space = match map {
             Map::Grid(grid) => Self::Grid(GridSpace::new(grid)),
+            Map::SideView(view) => Self::Side(Box::new(SideSpace::new(view))),
             Map::Network(network) => Self::Network(Box::new(NetworkSpace::new(network))),
             Map::OpenGround(ground) => Self::Open(ground),
         };
@@ -71,6 +84,7 @@ impl Space {
     pub fn admit(&mut self, rules: &Rules) {
         match self {
             Self::Grid(space) => space.admit(rules),
+            Self::Side(space) => space.admit(rules),
             Self::Network(space) => space.admit(rules),
             Self::Open(_) => {}
         }
@@ -79,6 +93,7 @@ impl Space {
     pub fn prepare(&mut self, rules: &Rules, doors: impl Iterator<Item = Cell>) {
         match self {
             Self::Grid(space) => space.prepare(rules, doors),
+            Self::Side(space) => space.prepare(rules),
             Self::Network(space) => space.prepare(rules),
             Self::Open(_) => {}
         }
@@ -86,13 +101,14 @@ impl Space {
 
     /// Whether a way there need not mean a way back.
     pub fn is_directed(&self) -> bool {
-        matches!(self, Self::Network(_))
+        matches!(self, Self::Side(_) | Self::Network(_))
     }
 
     /// Refuses a point where no door can ever work.
     pub fn check_door(&self, point: Point) -> Result<(), NavError> {
         let bounds = match self {
             Self::Grid(space) => space.grid.bounds(),
+            Self::Side(space) => space.view.bounds(),
             Self::Network(space) => {
                 return space.network.at(point).map(drop).ok_or(NavError::NoSpotAt(point));
             }
@@ -104,16 +120,24 @@ impl Space {
     /// The one point that stands for all those which searches treat as `point`.
     pub fn snap(&self, point: Point) -> Point {
         match self {
-            Self::Grid(_) => point.cell().centre(),
+            Self::Grid(_) | Self::Side(_) => point.cell().centre(),
             Self::Network(_) | Self::Open(_) => point,
         }
     }
 
-    /// The label of the region at `point`, if the body can stand there.
+    pub fn can_stand(&self, rules: &Rules, point: Point) -> bool {
+        match self {
+            Self::Side(space) => space.routes(rules).can_stand(point.cell()),
+            _ => self.region(rules, point).is_some(),
+        }
+    }
+
+    /// The label of the region at `point`, if a way can start there.
     #[inline]
     pub fn region(&self, rules: &Rules, point: Point) -> Option<u32> {
         match self {
             Self::Grid(space) => space.component(rules, point.cell()),
+            Self::Side(space) => space.routes(rules).region(point.cell()),
             Self::Network(space) => space.region(rules, point),
             Self::Open(ground) => ground.contains(point).then_some(0),
         }
@@ -123,6 +147,7 @@ impl Space {
     pub fn connected(&self, mover: Mover, from: Point, to: Point) -> bool {
         match self {
             Self::Grid(space) => space.connected(mover.rules, from.cell(), to.cell()),
+            Self::Side(space) => space.routes(mover.rules).connected(from.cell(), to.cell()),
             Self::Network(space) => space.connected(mover, from, to),
             Self::Open(ground) => ground.contains(from) && ground.contains(to),
         }
@@ -132,6 +157,7 @@ impl Space {
     pub fn touches(&self, mover: Mover, from: Point, area: Rect) -> bool {
         match self {
             Self::Grid(space) => space.touches(mover.rules, from.cell(), area),
+            Self::Side(space) => space.routes(mover.rules).touches(from.cell(), area),
             Self::Network(space) => space.touches(mover, from, area),
             Self::Open(ground) => ground.contains(from) && ground.nearest_in(from, area).is_some(),
         }
@@ -141,6 +167,7 @@ impl Space {
     pub fn lower_bound(&self, rules: &Rules, from: Point, to: Point) -> Cost {
         match self {
             Self::Grid(space) => space.lower_bound(rules, from.cell(), to.cell()),
+            Self::Side(space) => space.routes(rules).lower_bound(from.cell(), to.cell()),
             Self::Network(space) => space.lower_bound(rules, from, to),
             Self::Open(_) => Cost::between(from, to),
         }
@@ -155,6 +182,9 @@ impl Space {
     ) -> Option<Cost> {
         match self {
             Self::Grid(space) => space.cost(scratch, mover.rules, from.cell(), to.cell()),
+            Self::Side(space) => {
+                space.routes(mover.rules).cost_with(scratch, from.cell(), to.cell())
+            }
             Self::Network(space) => space.cross(scratch, mover, from, to, None),
             Self::Open(_) => self.connected(mover, from, to).then(|| Cost::between(from, to)),
         }
@@ -170,6 +200,9 @@ impl Space {
     ) -> Option<Cost> {
         match self {
             Self::Grid(space) => space.cross(scratch, mover.rules, from.cell(), to.cell(), out),
+            Self::Side(space) => {
+                space.routes(mover.rules).cross_with(scratch, from.cell(), to.cell(), out)
+            }
             Self::Network(space) => space.cross(scratch, mover, from, to, Some(out)),
             Self::Open(_) => {
                 let cost = self.cost(scratch, mover, from, to)?;
@@ -191,6 +224,11 @@ impl Space {
                 let (cell, cost) = space.nearest_in(scratch, mover.rules, from.cell(), area)?;
                 Some((cell.centre(), cost))
             }
+            Self::Side(space) => {
+                let (cell, cost) =
+                    space.routes(mover.rules).nearest_in_with(scratch, from.cell(), area)?;
+                Some((cell.centre(), cost))
+            }
             Self::Network(space) => space.nearest_in(scratch, mover, from, area),
             Self::Open(ground) => {
                 let to = ground.nearest_in(from, area)?;
@@ -208,6 +246,9 @@ impl Space {
             Self::Grid(space) => {
                 space.closest(mover.rules, from.cell(), to.cell()).map(Cell::centre)
             }
+            Self::Side(space) => {
+                space.closest(mover.rules, from.cell(), to.cell()).map(Cell::centre)
+            }
             Self::Network(space) => {
                 space.reached(mover, from).min_by_key(|&point| Cost::between(point, to))
             }
@@ -220,6 +261,7 @@ impl Space {
     pub fn is_walkable(&self, mover: Mover, from: Point, leg: Waypoint) -> bool {
         match self {
             Self::Grid(space) => space.is_walkable(mover.rules, from.cell(), leg.point.cell()),
+            Self::Side(space) => space.routes(mover.rules).is_walkable(from.cell(), leg),
             Self::Network(space) => space.is_walkable(mover, from, leg.point),
             Self::Open(_) => self.connected(mover, from, leg.point),
         }
@@ -228,6 +270,7 @@ impl Space {
     pub fn bytes(&self) -> usize {
         match self {
             Self::Grid(space) => space.bytes(),
+            Self::Side(space) => space.bytes(),
             Self::Network(space) => space.bytes(),
             Self::Open(_) => 0,
         }

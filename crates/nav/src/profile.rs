@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::cost::PLAIN;
-use crate::{NavError, Owner, ProfileId, Terrain};
+use crate::{NavError, Owner, ProfileId, SideProfile, Terrain};
 
 /// How a body moves. The default is one cell wide, steps eight ways and finds all ground alike.
 ///
@@ -15,6 +15,7 @@ pub struct Profile {
     smooth: bool,
     terrain: BTreeMap<Terrain, f64>,
     attributes: BTreeMap<String, f64>,
+    side: SideProfile,
 }
 
 impl Default for Profile {
@@ -25,6 +26,7 @@ impl Default for Profile {
             smooth: false,
             terrain: BTreeMap::new(),
             attributes: BTreeMap::new(),
+            side: SideProfile::default(),
         }
     }
 }
@@ -57,6 +59,12 @@ impl Profile {
     pub fn terrain(mut self, terrain: Terrain, factor: f64) -> Self {
         self.terrain.insert(terrain, factor);
         self
+    }
+
+    /// How the body moves in side views.
+    #[must_use]
+    pub fn side(self, side: SideProfile) -> Self {
+        Self { side, ..self }
     }
 
     /// A network's links with this attribute cost `factor` times their length: below 1 to prefer
@@ -97,6 +105,9 @@ pub(crate) struct Rules {
     pub gait_slot: usize,
     pub gait: Gait,
     pub smooth: bool,
+    /// Likewise for an equal `side`.
+    pub side_slot: usize,
+    pub side: SideProfile,
     /// Zero means no entry.
     pub attributes: Vec<(String, u16)>,
 }
@@ -137,15 +148,30 @@ impl Rules {
             }
         }
         let gait = Gait { size: profile.size as i32, four_way: profile.four_way, weights };
-        let gait_slot = match earlier.iter().find(|rules| rules.gait == gait) {
-            Some(same) => same.gait_slot,
-            None => earlier.iter().map(|rules| rules.gait_slot + 1).max().unwrap_or(0),
-        };
+        let gait_slot =
+            shared_slot(earlier.iter().map(|rules| (rules.gait_slot, rules.gait == gait)));
+        let side = profile.side;
+        let side_slot =
+            shared_slot(earlier.iter().map(|rules| (rules.side_slot, rules.side == side)));
         let attributes =
             profile.attributes.iter().map(|(name, &factor)| Ok((name.clone(), weight(factor)?)));
         let attributes = attributes.collect::<Result<_, _>>()?;
-        Ok(Self { slot: earlier.len(), gait_slot, gait, smooth: profile.smooth, attributes })
+        Ok(Self {
+            slot: earlier.len(),
+            gait_slot,
+            gait,
+            smooth: profile.smooth,
+            side_slot,
+            side,
+            attributes,
+        })
     }
+}
+
+/// The first of the slots that fits, or else a new one.
+fn shared_slot(slots: impl Iterator<Item = (usize, bool)> + Clone) -> usize {
+    let fitting = slots.clone().find(|&(_, fits)| fits).map(|(slot, _)| slot);
+    fitting.or(slots.map(|(slot, _)| slot + 1).max()).unwrap_or(0)
 }
 
 fn weight(factor: f64) -> Result<u16, NavError> {

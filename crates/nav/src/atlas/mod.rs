@@ -10,13 +10,12 @@ mod queries;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use crate::grid::GridSpace;
 use crate::map::{Change, Space};
 use crate::profile::{Mover, Rules};
 use crate::search::MapScratch;
 use crate::{
     Cell, Door, DoorId, Grid, Map, MapId, NavError, Network, OpenGround, Place, Profile, ProfileId,
-    Rect, Tile, Traveller,
+    Rect, SideTile, SideView, Tile, Traveller,
 };
 use door_graph::DoorGraph;
 pub(crate) use door_search::DoorScratch;
@@ -121,17 +120,42 @@ impl Atlas {
 
     /// Changes one tile of a grid.
     pub fn set_tile(&mut self, map: MapId, cell: Cell, tile: Tile) -> Result<(), NavError> {
-        self.edit_grid(map, |space, rules| space.set_tile(rules, cell, tile))
+        self.edit(map, |space, rules| match space {
+            Space::Grid(space) => space.set_tile(rules, cell, tile),
+            _ => Err(NavError::WrongKind { map, wanted: "a grid" }),
+        })
     }
 
-    /// Puts an object on a cell of a grid. The cell is closed until every object has been taken off.
+    /// Changes one tile of a side view.
+    pub fn set_side_tile(
+        &mut self,
+        map: MapId,
+        cell: Cell,
+        tile: SideTile,
+    ) -> Result<(), NavError> {
+        self.edit(map, |space, _| match space {
+            Space::Side(space) => space.set_tile(cell, tile),
+            _ => Err(NavError::WrongKind { map, wanted: "a side view" }),
+        })
+    }
+
+    /// Puts an object on a cell of a grid or side view. The cell counts as wall until every object
+    /// has been taken off.
     pub fn block(&mut self, map: MapId, cell: Cell) -> Result<(), NavError> {
-        self.edit_grid(map, |space, rules| space.block(rules, cell))
+        self.edit(map, |space, rules| match space {
+            Space::Grid(space) => space.block(rules, cell),
+            Space::Side(space) => space.block(cell),
+            _ => Err(NavError::WrongKind { map, wanted: "made of cells" }),
+        })
     }
 
-    /// Takes one object off a cell of a grid.
+    /// Takes one object off a cell.
     pub fn unblock(&mut self, map: MapId, cell: Cell) -> Result<(), NavError> {
-        self.edit_grid(map, |space, rules| space.unblock(rules, cell))
+        self.edit(map, |space, rules| match space {
+            Space::Grid(space) => space.unblock(rules, cell),
+            Space::Side(space) => space.unblock(cell),
+            _ => Err(NavError::WrongKind { map, wanted: "made of cells" }),
+        })
     }
 
     /// Prepares every map for every profile. Maps that are still prepared cost next to nothing.
@@ -173,6 +197,11 @@ impl Atlas {
     /// The map, if it is a grid.
     pub fn grid(&self, map: MapId) -> Option<&Grid> {
         if let Space::Grid(space) = self.space(map)? { Some(&space.grid) } else { None }
+    }
+
+    /// The map's tiles, without its objects, if it is a side view.
+    pub fn side_view(&self, map: MapId) -> Option<&SideView> {
+        if let Space::Side(space) = self.space(map)? { Some(&space.view) } else { None }
     }
 
     /// The map, if it is a waypoint network. To change it, [replace](Self::replace_map) it with an
@@ -256,17 +285,13 @@ impl Atlas {
         self.graphs.fill_with(OnceLock::new);
     }
 
-    fn edit_grid(
+    fn edit(
         &mut self,
         map: MapId,
-        edit: impl FnOnce(&mut GridSpace, &[Rules]) -> Result<Option<Change>, NavError>,
+        edit: impl FnOnce(&mut Space, &[Rules]) -> Result<Option<Change>, NavError>,
     ) -> Result<(), NavError> {
-        let change = match self.maps.get_mut(map.index()).and_then(Option::as_mut) {
-            Some(Space::Grid(space)) => edit(space, &self.rules)?,
-            Some(_) => return Err(NavError::WrongKind { map, wanted: "a grid" }),
-            None => return Err(NavError::NoSuchMap(map)),
-        };
-        if let Some(change) = change {
+        let space = self.maps.get_mut(map.index()).and_then(Option::as_mut);
+        if let Some(change) = edit(space.ok_or(NavError::NoSuchMap(map))?, &self.rules)? {
             self.changed(map, change);
         }
         Ok(())

@@ -3,7 +3,9 @@
 use super::Atlas;
 use crate::map::Space;
 use crate::profile::Mover;
-use crate::{Cell, Cost, DoorId, MapId, NoRoute, Place, Point, Rect, Search, Traveller, Waypoint};
+use crate::{
+    Cell, Cost, DoorId, MapId, NoRoute, Place, Point, Rect, Search, SideRoutes, Traveller, Waypoint,
+};
 
 impl Atlas {
     /// Appends a cheapest way across `from`'s map to `out`, and gives its cost. It takes no doors.
@@ -41,8 +43,8 @@ impl Atlas {
         space.closest(mover, from.point, to)
     }
 
-    /// Appends every cell of a grid that costs at most `limit` to reach, with that cost, cheapest
-    /// first: a tactics game's move range. It takes no doors, and other kinds of map have no cells.
+    /// Appends every cell of a grid or side view that costs at most `limit` to reach and stand in,
+    /// with that cost, cheapest first: a tactics game's move range. It takes no doors.
     pub fn within(
         &self,
         search: &mut Search,
@@ -51,17 +53,28 @@ impl Atlas {
         limit: Cost,
         out: &mut Vec<(Cell, Cost)>,
     ) {
-        if let Some((Space::Grid(space), mover)) = self.on(from.map, who) {
-            space.within(&mut search.lower, mover.rules, from.point.cell(), limit, |cell, cost| {
-                out.push((cell, cost))
-            });
+        let (start, each) = (from.point.cell(), |cell, cost| out.push((cell, cost)));
+        match self.on(from.map, who) {
+            Some((Space::Grid(space), mover)) => {
+                space.within(&mut search.lower, mover.rules, start, limit, each)
+            }
+            Some((Space::Side(space), mover)) => {
+                space.routes(mover.rules).within(search, start, limit, each)
+            }
+            _ => {}
         }
+    }
+
+    /// The moves that a profile has on a map, if that is a side view.
+    pub fn side_routes(&self, who: impl Into<Traveller>, map: MapId) -> Option<&SideRoutes> {
+        let (Space::Side(space), mover) = self.on(map, who)? else { return None };
+        Some(space.routes(mover.rules))
     }
 
     /// Whether a body of this profile can stand at `place`.
     pub fn can_stand(&self, who: impl Into<Traveller>, place: Place) -> bool {
         self.on(place.map, who)
-            .is_some_and(|(space, mover)| space.region(mover.rules, place.point).is_some())
+            .is_some_and(|(space, mover)| space.can_stand(mover.rules, place.point))
     }
 
     /// Whether there is a way across `from`'s map, without doors. Nothing is searched.

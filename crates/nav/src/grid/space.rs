@@ -214,9 +214,7 @@ impl GridSpace {
     pub fn closest(&self, rules: &Rules, from: Cell, to: Cell) -> Option<Cell> {
         let layer = self.layer(rules);
         let component = Some(layer.component(from)?);
-        let square = |a: Cell, b: Cell| {
-            u64::from(a.x.abs_diff(b.x)).pow(2) + u64::from(a.y.abs_diff(b.y)).pow(2)
-        };
+        let square = Cell::square_distance;
         let rank = |cell| (square(cell, to), square(cell, from), cell);
         let (centre, mut best) = (self.grid.bounds().clamp_cell(to), rank(from));
         // A cell on a ring around the centre lies at least this far from `to`.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use townsfolk_nav::*;
 
-use crate::model::{Body, Dice, Land, Tiles, dijkstra, for_seeds};
+use crate::model::{Body, Dice, Land, Side, Tiles, dijkstra, for_seeds};
 
 /// An atlas, and the same content as plain data.
 struct Twin {
@@ -118,6 +118,25 @@ impl Twin {
                 }
                 self.atlas.replace_map(map, network.clone()).unwrap();
             }
+            Land::Side(side) => {
+                let (mut view, mut objects, cell) =
+                    (side.view.clone(), side.objects.clone(), point.cell());
+                match dice.below(4) {
+                    0 => {
+                        self.atlas.block(map, cell).unwrap();
+                        objects.push(cell);
+                    }
+                    1 => objects
+                        .pop()
+                        .into_iter()
+                        .for_each(|cell| self.atlas.unblock(map, cell).unwrap()),
+                    _ => {
+                        view.set_tile(cell, Side::tile(dice)).unwrap();
+                        self.atlas.set_side_tile(map, cell, view.tile(cell)).unwrap();
+                    }
+                }
+                *side = Side::new(view, objects);
+            }
             Land::Open(_) => {}
         }
     }
@@ -131,8 +150,10 @@ impl Twin {
         let spare = Place::new(MapId::from_index(self.lands.len()), Point::default());
         for land in self.lands.iter().chain([&None]) {
             let map = atlas.add_map(land.as_ref().map_or(OpenGround::default().into(), Land::map));
-            if let Some(Land::Tiles(tiles)) = land {
-                tiles.objects.iter().for_each(|&cell| atlas.block(map, cell).unwrap());
+            if let Some(Land::Tiles(Tiles { objects, .. }) | Land::Side(Side { objects, .. })) =
+                land
+            {
+                objects.iter().for_each(|&cell| atlas.block(map, cell).unwrap());
             }
         }
         for door in &self.doors {
@@ -166,7 +187,7 @@ impl Twin {
     }
 
     /// The cheapest of `costs` that meets the goal.
-    fn cost_to(&self, costs: &BTreeMap<Place, Cost>, goal: Goal) -> Option<Cost> {
+    fn cost_to(&self, body: &Body, costs: &BTreeMap<Place, Cost>, goal: Goal) -> Option<Cost> {
         let rest = |place: Place| match goal {
             Goal::Place(goal) => (place == goal).then_some(Cost::ZERO),
             Goal::Area(map, area) if matches!(self.land(map), Land::Open(_)) => {
@@ -177,7 +198,9 @@ impl Twin {
                     Point::new(clamp(x, area.min.x, area.max.x), clamp(y, area.min.y, area.max.y)),
                 ))
             }
-            Goal::Area(_, area) => area.contains(place.point.cell()).then_some(Cost::ZERO),
+            Goal::Area(map, area) => (area.contains(place.point.cell())
+                && self.land(map).bears(body, place.point))
+            .then_some(Cost::ZERO),
             _ => Some(Cost::ZERO),
         };
         costs
@@ -229,7 +252,7 @@ impl Twin {
             from: self.place(dice),
             shut: atlas.doors().map(|(door, _)| door).filter(|_| dice.one_in(6)).collect(),
         };
-        let (who, from) = (trip.who(), trip.from);
+        let (who, from, body) = (trip.who(), trip.from, &self.bodies[trip.profile]);
         let (allowed, open) = (self.costs(&trip, trip.may_pass()), self.costs(&trip, |_| true));
         let on_foot = self.costs(&trip, |_| false);
         let places = [(); 6].map(|()| self.place(dice));
@@ -239,28 +262,25 @@ impl Twin {
                 to.map == from.map && atlas.connected(who, from, to.point),
                 on_foot.contains_key(&to)
             );
-            assert_eq!(
-                atlas.can_stand(who, to),
-                self.land(to.map).holds(&self.bodies[trip.profile], to.point)
-            );
+            assert_eq!(atlas.can_stand(who, to), self.land(to.map).bears(body, to.point));
             let corner = to.point.cell();
             let area =
                 Rect::new(corner, Cell::new(corner.x + dice.below(4), corner.y + dice.below(4)));
             for goal in [Goal::Place(to), Goal::Map(to.map), Goal::Area(to.map, area)] {
                 let (mut doors, mut again, before) = (Vec::new(), Vec::new(), search.work());
                 let planned = atlas.plan(search, who, from, goal, trip.may_pass(), &mut doors);
-                let best = self.cost_to(&allowed, goal);
+                let best = self.cost_to(body, &allowed, goal);
                 match planned {
                     Ok(()) => assert_eq!(Some(self.travel(search, &trip, &doors, goal)), best),
                     Err(NoRoute::Shut(door)) => {
                         assert!(
                             best.is_none()
-                                && self.cost_to(&open, goal).is_some()
+                                && self.cost_to(body, &open, goal).is_some()
                                 && trip.shut.contains(&door)
                         );
                     }
                     Err(_) => {
-                        assert_eq!((self.cost_to(&open, goal), search.work()), (None, before))
+                        assert_eq!((self.cost_to(body, &open, goal), search.work()), (None, before))
                     }
                 }
                 assert!(

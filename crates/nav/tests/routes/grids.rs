@@ -172,7 +172,7 @@ fn bad_input_is_refused() {
         Err(NavError::NoSuchMap(nowhere))
     );
     let ground = atlas.add_map(OpenGround::default());
-    assert_eq!(atlas.block(ground, outside).unwrap_err().to_string(), "map 1 is not a grid");
+    assert_eq!(atlas.block(ground, outside).unwrap_err().to_string(), "map 1 is not made of cells");
 
     let (far, all) = (
         Point::new(i32::MIN, i32::MAX),

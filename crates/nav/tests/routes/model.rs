@@ -1,8 +1,10 @@
 //! A world kept as plain data, with Dijkstra's algorithm over all of it at once. It shares no code
 //! with the searches that it checks.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
+use std::rc::Rc;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
@@ -38,11 +40,19 @@ pub struct Body {
     pub smooth: bool,
     pub terrain: [u64; 3],
     pub attributes: [u64; 2],
+    /// In side views: its height and its jump.
+    pub side: [u32; 2],
 }
 
 impl Body {
-    pub const PLAIN: Self =
-        Self { size: 1, four_way: false, smooth: false, terrain: [1000; 3], attributes: [1000; 2] };
+    pub const PLAIN: Self = Self {
+        size: 1,
+        four_way: false,
+        smooth: false,
+        terrain: [1000; 3],
+        attributes: [1000; 2],
+        side: [1, 3],
+    };
 
     pub fn random(dice: &mut Dice) -> Self {
         let factor = |dice: &mut Dice| dice.pick(&[0, 300, 500, 1000, 1000, 2500]);
@@ -52,12 +62,17 @@ impl Body {
             smooth: dice.one_in(4),
             terrain: [dice.pick(&[1000, 1000, 500]), factor(dice), factor(dice)],
             attributes: [factor(dice), factor(dice)],
+            side: [dice.pick(&[1, 2]), dice.pick(&[0, 1, 3])],
         }
+    }
+
+    fn side_profile(&self) -> SideProfile {
+        SideProfile::default().height(self.side[0]).jump(self.side[1])
     }
 
     pub fn profile(&self) -> Profile {
         let factor = |weight: u64| if weight == 0 { f64::INFINITY } else { weight as f64 / 1000.0 };
-        let mut profile = Profile::default().size(self.size as u32);
+        let mut profile = Profile::default().size(self.size as u32).side(self.side_profile());
         profile = if self.four_way { profile.four_way() } else { profile };
         profile = if self.smooth { profile.smooth() } else { profile };
         profile = (0..3).fold(profile, |p, i| p.terrain(Terrain(i as u8), factor(self.terrain[i])));
@@ -137,9 +152,42 @@ impl Tiles {
     }
 }
 
+/// A side view. Its single moves are taken from a fresh derivation; other tests hold those against physics.
+#[derive(Clone, Debug)]
+pub struct Side {
+    pub view: SideView,
+    pub objects: Vec<Cell>,
+    derived: RefCell<BTreeMap<[u32; 2], Rc<SideRoutes>>>,
+}
+
+impl Side {
+    pub fn new(view: SideView, objects: Vec<Cell>) -> Self {
+        Self { view, objects, derived: RefCell::default() }
+    }
+
+    pub fn tile(dice: &mut Dice) -> SideTile {
+        match dice.below(9) {
+            0 | 1 => SideTile::Solid,
+            2 => SideTile::Platform,
+            3 => SideTile::Ladder,
+            _ => SideTile::Empty,
+        }
+    }
+
+    pub fn routes(&self, body: &Body) -> Rc<SideRoutes> {
+        let derive = || {
+            let mut view = self.view.clone();
+            self.objects.iter().for_each(|&cell| view.set_tile(cell, SideTile::Solid).unwrap());
+            Rc::new(SideRoutes::new(view, body.side_profile()))
+        };
+        self.derived.borrow_mut().entry(body.side).or_insert_with(derive).clone()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Land {
     Tiles(Tiles),
+    Side(Side),
     Network(Network),
     /// With the only points that are ever asked about.
     Open(Vec<Point>),
@@ -148,7 +196,11 @@ pub enum Land {
 impl Land {
     pub fn random(dice: &mut Dice) -> Self {
         let point = |dice: &mut Dice| Point::new(dice.below(4000) - 2000, dice.below(4000) - 2000);
-        match dice.below(6) {
+        match dice.below(8) {
+            6 | 7 => Self::Side(Side::new(
+                SideView::from_tiles(7, 6, |_| Side::tile(dice)).unwrap(),
+                Vec::new(),
+            )),
             0 => Self::Open((0..4).map(|_| point(dice)).collect()),
             1 | 2 => {
                 let mut network = Network::default();
@@ -183,6 +235,7 @@ impl Land {
                     .unwrap()
                     .into()
             }
+            Self::Side(side) => side.view.clone().into(),
             Self::Network(network) => network.clone().into(),
             Self::Open(_) => OpenGround::default().into(),
         }
@@ -191,6 +244,7 @@ impl Land {
     pub fn point(&self, dice: &mut Dice) -> Point {
         match self {
             Self::Tiles(map) => map.cell(dice).centre(),
+            Self::Side(_) => Cell::new(dice.below(7), dice.below(6)).centre(),
             Self::Network(network) => {
                 network.spots()[dice.below(network.spots().len() as i32) as usize].point()
             }
@@ -198,8 +252,17 @@ impl Land {
         }
     }
 
+    pub fn bears(&self, body: &Body, point: Point) -> bool {
+        match self {
+            Self::Side(side) => side.routes(body).can_stand(point.cell()),
+            _ => self.holds(body, point),
+        }
+    }
+
+    /// Whether the body can be there at all.
     pub fn holds(&self, body: &Body, point: Point) -> bool {
         match self {
+            Self::Side(side) => side.routes(body).region(point.cell()).is_some(),
             Self::Tiles(map) => map.weight(body, point.cell()).is_some(),
             Self::Network(network) => network.at(point).is_some(),
             Self::Open(_) => true,
@@ -233,6 +296,9 @@ impl Land {
                         .then_some((to, cost))
                 };
                 network.links().iter().filter_map(follow).collect()
+            }
+            Self::Side(side) => {
+                side.routes(body).moves(from.cell()).map(|leg| (leg.point, leg.cost)).collect()
             }
             Self::Open(points) => points.iter().map(|&to| (to, Cost::between(from, to))).collect(),
         }
@@ -301,6 +367,9 @@ impl Land {
                             .sum::<Option<Cost>>(),
                         Some(leg.cost)
                     );
+                }
+                Self::Side(_) if matches!(leg.kind, Move::Walk | Move::Climb) => {
+                    assert_eq!(self.costs(body, owner, from)[&leg.point], leg.cost);
                 }
                 _ => assert!(self.moves(body, owner, from).contains(&(leg.point, leg.cost))),
             }
