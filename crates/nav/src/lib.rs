@@ -15,6 +15,7 @@ mod map;
 mod network;
 mod open_ground;
 mod profile;
+mod queue;
 mod reach;
 mod route;
 mod search;

@@ -1,10 +1,8 @@
 //! The scratch memory of queries.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use crate::atlas::DoorScratch;
 use crate::grid::GridScratch;
+use crate::queue::Queue;
 
 /// Scratch memory for queries. Keep one for each thread: once it has grown, queries allocate
 /// nothing. No answer depends on what it was used for before.
@@ -50,7 +48,7 @@ pub(crate) struct MapScratch {
 pub(crate) struct Frontier {
     nodes: Vec<Node>,
     /// Estimated total, then estimated remainder (so ties go deep), then node.
-    heap: BinaryHeap<Reverse<u128>>,
+    queue: Queue,
     /// Even. A node with this stamp is open, with the next closed, and with a lower one unseen.
     stamp: u32,
     settled: u64,
@@ -74,19 +72,25 @@ impl Frontier {
             self.nodes.resize(count, Node::default());
         }
         self.stamp += 2;
-        self.heap.clear();
+        self.queue.clear();
+    }
+
+    /// Whether this is the cheapest way to `node` so far.
+    #[inline(always)]
+    pub fn improves(&self, node: u32, cost: u64) -> bool {
+        let known = self.nodes[node as usize];
+        (known.stamp < self.stamp) | (cost < known.cost)
     }
 
     /// Offers a way to `node`. A start is its own parent. `remainder` must never overestimate.
-    #[inline]
+    #[inline(always)]
     pub fn offer(&mut self, node: u32, cost: u64, parent: u32, remainder: impl FnOnce() -> u64) {
-        let known = &mut self.nodes[node as usize];
-        if known.stamp < self.stamp || cost < known.cost {
-            *known = Node { cost, parent, stamp: self.stamp };
+        if self.improves(node, cost) {
+            self.nodes[node as usize] = Node { cost, parent, stamp: self.stamp };
             let remainder = remainder();
             let depth = remainder >> 8 << 32 | u64::from(node);
             let total = cost.saturating_add(remainder);
-            self.heap.push(Reverse(u128::from(total) << 64 | u128::from(depth)));
+            self.queue.push(total, depth);
         }
     }
 
@@ -94,7 +98,8 @@ impl Frontier {
     #[inline]
     pub fn pop(&mut self) -> Option<(u32, u64)> {
         loop {
-            let node = self.heap.pop()?.0 as u32;
+            let node =
+                self.queue.pop(|tie| self.nodes[tie as u32 as usize].stamp == self.stamp)? as u32;
             let known = &mut self.nodes[node as usize];
             if known.stamp == self.stamp {
                 known.stamp += 1;

@@ -66,7 +66,7 @@ impl Fields {
     }
 
     pub fn forget(&mut self, map: MapId) {
-        let Shelf { fields, bytes, .. } = &mut *self.lock();
+        let Shelf { fields, bytes, .. } = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
         fields.retain(|key, (_, field)| {
             *bytes -= if key.0 == map { field.bytes() } else { 0 };
             key.0 != map

@@ -19,7 +19,7 @@ pub struct Field {
 const UNREACHED: u64 = u64::MAX;
 
 fn steps() -> impl Iterator<Item = (usize, Step)> {
-    Step::STRAIGHTS.into_iter().chain(Step::DIAGONALS).enumerate()
+    Step::ALL.into_iter().enumerate()
 }
 
 impl Field {

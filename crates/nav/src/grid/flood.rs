@@ -2,7 +2,7 @@
 
 use super::layer::Layer;
 use super::step::Step;
-use crate::cost::{DIAGONAL, STRAIGHT};
+
 use crate::search::Frontier;
 use crate::{Cell, Cost};
 
@@ -24,18 +24,20 @@ pub(super) fn search(
             return Some((cell, Cost(cost)));
         }
         let weight = u64::from(layer.weight(node));
-        let mut offer = |next: Cell, length: u32| {
-            let index = layer.index(next);
-            let cost = cost + u64::from(length) * (weight + u64::from(layer.weight(index)));
-            frontier.offer(index, cost, node, || remainder(next).0);
-        };
-        let open = Step::STRAIGHTS.map(|step| layer.is_open(step.from(cell, 1)));
-        for i in (0..4).filter(|&i| open[i]) {
-            offer(Step::STRAIGHTS[i].from(cell, 1), STRAIGHT);
-            let corner = Step::DIAGONALS[i].from(cell, 1);
-            if !layer.four_way && open[(i + 1) % 4] && layer.is_open(corner) {
-                offer(corner, DIAGONAL);
-            }
+        // Judging all eight steps without a branch lets their cache misses overlap.
+        let (allowed, mut better, mut offers) = (layer.steps_from(cell), 0u8, [(0, 0); 8]);
+        for (bit, step) in Step::ALL.into_iter().enumerate() {
+            let is_allowed = i32::from(allowed >> bit & 1);
+            let index = node.wrapping_add_signed((step.y * layer.width + step.x) * is_allowed);
+            let cost = cost + u64::from(step.length()) * (weight + u64::from(layer.weight(index)));
+            offers[bit] = (index, cost);
+            better |= u8::from(frontier.improves(index, cost)) << bit;
+        }
+        while better != 0 {
+            let bit = better.trailing_zeros() as usize;
+            better &= better - 1;
+            let (index, cost) = offers[bit];
+            frontier.offer(index, cost, node, || remainder(Step::ALL[bit].from(cell, 1)).0);
         }
     }
     None

@@ -15,6 +15,7 @@ use crate::Cell;
 
 /// Labels may have this many entries, of 18 bytes, for each cell of the grid.
 const ENTRIES_PER_CELL: usize = 6;
+const MOST_ENTRIES: usize = 1 << 23;
 /// Where more than one open cell in so many is a corner, labels would be long and slow to build.
 const CELLS_PER_CORNER: usize = 4;
 
@@ -65,7 +66,7 @@ impl Hubs {
             return None;
         }
         let Labelling { labels, trees } =
-            Labelling::new(layer, &corners, ENTRIES_PER_CELL * layer.area())?;
+            Labelling::new(layer, &corners, (ENTRIES_PER_CELL * layer.area()).min(MOST_ENTRIES))?;
         let mut starts = vec![0];
         labels.iter().for_each(|label| starts.push(starts[starts.len() - 1] + label.len() as u32));
         let hubs = labels.iter().flatten().map(|&(hub, _)| hub as u16).collect();

@@ -16,6 +16,11 @@ use super::step::octile;
 const SAMPLE: usize = 8;
 /// A sample is used until all but this fraction of it is covered.
 const WORN: usize = 4;
+/// Where walls are scattered thinly, no corner lies on many ways and labelling would take very long.
+/// It stops after looking at this many edges and entries for each cell of the grid.
+const WORK_PER_CELL: usize = 480;
+/// It stops after this many already, if the mean hub is still in more than half of the labels.
+const EARLY_WORK_PER_CELL: usize = 40;
 /// Longer ways are not labelled, so that two lengths and two links always fit in 32 bits.
 const LONGEST: u32 = 1 << 30;
 pub(super) const NONE: u32 = u32::MAX;
@@ -46,10 +51,12 @@ struct Builder {
     touched: Vec<u32>,
     heap: BinaryHeap<Reverse<u64>>,
     tree: Vec<Visit>,
+    /// How many more edges and label entries may be looked at.
+    work_left: usize,
 }
 
 impl Labelling {
-    /// Gives up if the labels would have more than `budget` entries.
+    /// Gives up if the labels would have more than `budget` entries, or take too long.
     pub fn new(layer: &Layer, corners: &Corners, budget: usize) -> Option<Self> {
         let count = corners.cells.len();
         let mut builder = Builder::new(layer, corners);
@@ -79,7 +86,9 @@ impl Labelling {
                 builder.grow(corner)?;
                 builder.record(layer, corners, hubs, &mut trees);
                 hubs += 1;
-                if trees.len() > budget {
+                let covers_little = 2 * trees.len() > hubs as usize * count;
+                let spent = WORK_PER_CELL - builder.work_left / layer.area();
+                if trees.len() > budget || covers_little && spent > EARLY_WORK_PER_CELL {
                     return None;
                 }
             }
@@ -117,12 +126,13 @@ impl Builder {
             touched: Vec::new(),
             heap: BinaryHeap::new(),
             tree: Vec::new(),
+            work_left: WORK_PER_CELL.saturating_mul(layer.area()),
         }
     }
 
     /// Grows the shortest-path tree from `root`, as far as no hub covers it.
     fn grow(&mut self, root: u32) -> Option<()> {
-        let Self { edges, labels, from_root, best, touched, heap, tree } = self;
+        let Self { edges, labels, from_root, best, touched, heap, tree, work_left } = self;
         labels[root as usize].iter().for_each(|&(hub, length)| from_root[hub as usize] = length);
         tree.clear();
         best[root as usize] = (0, NONE);
@@ -140,6 +150,8 @@ impl Builder {
             } else if length > LONGEST {
                 return None;
             }
+            *work_left = work_left
+                .checked_sub(edges[corner as usize].len() + labels[corner as usize].len())?;
             for &(next, step) in &edges[corner as usize] {
                 let known = &mut best[next as usize];
                 if length + step < known.0 {

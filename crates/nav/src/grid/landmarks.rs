@@ -9,6 +9,8 @@ use crate::search::Frontier;
 use crate::{Cell, Cost};
 
 const COUNT: usize = 16;
+/// Where ways are less than this many percent longer than on an empty grid, landmarks only slow jump point search.
+const LEAST_DETOUR: u128 = 2;
 
 /// For each cell of the largest component, its cost from each landmark.
 #[derive(Debug)]
@@ -21,7 +23,7 @@ pub(super) struct Landmarks {
 }
 
 impl Landmarks {
-    /// Each landmark is the cell farthest from the earlier ones.
+    /// Each landmark is the cell farthest from the earlier ones. There are none where they would not help.
     pub fn new(layer: &Layer) -> Option<Self> {
         let mut sizes = BTreeMap::new();
         for cell in layer.cells() {
@@ -37,7 +39,15 @@ impl Landmarks {
             flood::search(layer, &mut frontier, from, |_| Cost::ZERO, visit);
         };
         let mut farthest = (0, 0);
-        sweep(seed, &mut |index, cost| farthest = (cost, index));
+        let (mut costs, mut bounds) = (0u128, 0u128);
+        sweep(seed, &mut |index, cost| {
+            farthest = (cost, index);
+            costs += u128::from(cost);
+            bounds += u128::from(layer.lower_bound(seed, layer.cell(index as u32)).0);
+        });
+        if layer.is_uniform() && !layer.four_way && costs * 100 < bounds * (100 + LEAST_DETOUR) {
+            return None;
+        }
         let unit = 2 * farthest.0 / i16::MAX as u64 + 1;
         // Exact estimates keep ties exact, and a four-way grid has little else.
         let step = layer.lower_bound(Cell::new(0, 0), Cell::new(1, 0)).0;

@@ -146,6 +146,19 @@ impl Layer {
         self.lightest(u64::from(if self.four_way { manhattan() } else { octile(a, b) }))
     }
 
+    /// A bit for each of [`Step::ALL`] that the body can take from the open cell `from`.
+    #[inline]
+    pub fn steps_from(&self, from: Cell) -> u8 {
+        let at = self.rows.at(from.x - 1, from.y);
+        let read = |at| self.rows.ahead(at) as u8;
+        let (above, level, below) =
+            (read(at - self.rows.stride), read(at), read(at + self.rows.stride));
+        let straight = level >> 2 & 1 | below & 2 | (level & 1) << 2 | (above & 2) << 2;
+        let corners = below >> 2 & 1 | (below & 1) << 1 | (above & 1) << 2 | (above & 4) << 1;
+        let diagonal = corners & straight & (straight >> 1 | straight << 3);
+        if self.four_way { straight } else { straight | diagonal << 4 }
+    }
+
     /// Whether the body can take `step` from the open cell `from`.
     #[inline]
     pub fn can_step(&self, from: Cell, step: Step) -> bool {

@@ -5,6 +5,9 @@ use super::sight::line_is_clear;
 use super::step::Step;
 use crate::{Cell, Cost, Move, Waypoint};
 
+/// Lists of turns start with this much room, so that a rare long way seldom makes one grow.
+pub(super) const USUAL_TURNS: usize = 256;
+
 /// A path under construction: its start, then the end of each leg.
 #[derive(Debug, Default)]
 pub(super) struct Legs {
@@ -23,6 +26,8 @@ struct Corner {
 impl Legs {
     pub fn begin(&mut self, start: Cell) {
         self.corners.clear();
+        self.corners.reserve(USUAL_TURNS);
+        self.pending.reserve(USUAL_TURNS);
         self.corners.push(Corner { cell: start, step: Step::new(0, 0) });
     }
 

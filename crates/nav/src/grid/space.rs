@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::hubs::{HubScratch, Hubs};
 use super::landmarks::Landmarks;
 use super::layer::{Layer, covering};
-use super::legs::Legs;
+use super::legs::{Legs, USUAL_TURNS};
 use super::step::{Step, elbow};
 use super::{Field, Grid, Tile, flood, jump, sight};
 use crate::map::Change;
@@ -277,6 +277,7 @@ impl GridSpace {
         } = scratch;
         *searches += 1;
         trail.clear();
+        trail.reserve(USUAL_TURNS);
         if layer.is_uniform() {
             let turns = match layer.four_way {
                 true => [Cell::new(to.x, from.y), Cell::new(from.x, to.y)],

@@ -16,6 +16,12 @@ impl Step {
     pub const DIAGONALS: [Step; 4] =
         [Step::new(1, 1), Step::new(-1, 1), Step::new(-1, -1), Step::new(1, -1)];
 
+    /// The straight steps, then the diagonal ones.
+    pub const ALL: [Step; 8] = {
+        let ([a, b, c, d], [e, f, g, h]) = (Self::STRAIGHTS, Self::DIAGONALS);
+        [a, b, c, d, e, f, g, h]
+    };
+
     pub const fn new(x: i32, y: i32) -> Self {
         Self { x, y }
     }

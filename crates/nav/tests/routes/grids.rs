@@ -67,6 +67,14 @@ fn a_prepared_grid_answers_without_expanding_a_cell() {
 }
 
 #[test]
+fn thinly_scattered_walls_get_no_index() {
+    let mut dice = crate::model::Dice::new(1);
+    let (mut atlas, map, _) = alone(Grid::from_fn(200, 200, |_| !dice.one_in(50)).unwrap());
+    atlas.prepare();
+    assert!(atlas.is_prepared(map) && atlas.bytes() < 5 * 200 * 200);
+}
+
+#[test]
 fn cheap_ground_is_worth_a_detour() {
     let (mut atlas, map, mut search) = alone(drawn(&[".......", ".......", "1111111"]));
     let carter = atlas.add_profile(Profile::default().four_way().terrain(Terrain(1), 0.1)).unwrap();
