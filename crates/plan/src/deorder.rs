@@ -110,7 +110,7 @@ impl<'a> Deorder<'a> {
     fn can_swap(&mut self, early: usize, late: usize) -> bool {
         let (first, second) = (self.moves[early], self.moves[late]);
         let is_undone = |&(fact, truth): &(u32, bool)| {
-            second.facts.contains(&(fact, !truth)) && self.counted.contains(&Variable::Fact(fact))
+            second.makes(fact, !truth) && self.counted.contains(&Variable::Fact(fact))
         };
         if first.clashes_on_bins(second) || first.facts.iter().any(is_undone) {
             return false;

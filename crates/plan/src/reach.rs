@@ -1,7 +1,7 @@
 use crate::{
     condition::{Atom, By},
     estimate::{NEVER, refill},
-    number::gcd,
+    number::{Variable, gcd},
     state_set::StateSet,
     task::{Form, Task},
 };
@@ -22,6 +22,11 @@ pub(crate) struct Reach {
     uses: Vec<i64>,
     /// For each atom, the most that its margin can be.
     supplies: Vec<i64>,
+    /// For each move, whether it is usable and can matter to the goal from this state.
+    pub useful: Vec<bool>,
+    /// For each bin and fact, whether it has been wished down, and up; and the wishes to follow.
+    wished: Vec<[bool; 2]>,
+    wishes: Vec<(Variable, i64)>,
 }
 
 /// How many links of a chain of finite supplies are followed.
@@ -29,7 +34,8 @@ const SUPPLY_ROUNDS: usize = 8;
 
 impl Reach {
     /// Lets moves in, as their needs become possible, until no more come. Returns the work done.
-    pub fn bound(&mut self, task: &Task, costs: &[i64], start: &[i64]) -> u64 {
+    /// If that is `budget` or more, it stopped early and shows nothing.
+    pub fn bound(&mut self, task: &Task, costs: &[i64], start: &[i64], budget: u64) -> u64 {
         refill(&mut self.usable, task.moves.len(), false);
         refill(&mut self.possible, task.nodes.len(), false);
         let size = task.nodes.iter().map(|node| 1 + node.helpers.len()).sum::<usize>();
@@ -56,10 +62,51 @@ impl Reach {
                     }
                 }
             }
-            if !grew {
+            if !grew || work as u64 >= budget {
                 self.trim_extents(task);
                 return work as u64;
             }
+        }
+    }
+
+    /// Finds the useful moves among the usable: a walk to a shop that has no bread is not one.
+    /// Returns the work done.
+    pub fn sift(&mut self, task: &Task) -> u64 {
+        refill(&mut self.useful, task.moves.len(), false);
+        // Facts are numbered from above the bins, so one list serves both.
+        refill(&mut self.wished, 64 * task.width, [false; 2]);
+        task.clauses.iter().for_each(|clause| self.wish(task, clause.node));
+        let mut work = 0;
+        while let Some((variable, way)) = self.wishes.pop() {
+            if way == 0 {
+                self.wishes.extend([(variable, -1), (variable, 1)]);
+                continue;
+            }
+            let wished = &mut self.wished[variable.index() as usize][usize::from(way > 0)];
+            let writers = task.writers.get(&variable).filter(|_| !std::mem::replace(wished, true));
+            for &index in writers.into_iter().flatten() {
+                work += 1;
+                let (index, step) = (index as usize, &task.moves[index as usize]);
+                let helps = || match variable {
+                    Variable::Fact(fact) => step.makes(fact, way > 0),
+                    Variable::Bin(bin) => (step.change(bin).map(|change| change.span()))
+                        .is_some_and(|(least, most)| if way > 0 { most > 0 } else { least < 0 }),
+                };
+                if self.usable[index] && !self.useful[index] && helps() {
+                    self.useful[index] = true;
+                    step.needs.iter().for_each(|&need| self.wish(task, need));
+                    self.wishes.extend(step.reads.iter().map(|&read| (read, 0)));
+                }
+            }
+        }
+        work
+    }
+
+    fn wish(&mut self, task: &Task, node: u32) {
+        match &task.nodes[node as usize].form {
+            _ if !self.possible[node as usize] => {}
+            Form::Atom(atom) => atom.wishes(&mut |variable, way| self.wishes.push((variable, way))),
+            Form::All(parts) | Form::Any(parts) => parts.iter().for_each(|&p| self.wish(task, p)),
         }
     }
 

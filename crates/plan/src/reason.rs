@@ -70,7 +70,7 @@ fn explain(task: &Task, start: &[i64], forbidden: &[u32]) -> String {
     forbidden.iter().for_each(|&index| costs[index as usize] = NEVER);
     let lost = |reach: &Reach| task.clauses.iter().find(|c| !reach.possible[c.node as usize]);
     let mut reach = Reach::default();
-    reach.bound(task, &costs, start);
+    reach.bound(task, &costs, start, u64::MAX);
     let whole = list(task.clauses.iter().map(|clause| clause.text.clone()), "and");
     if lost(&reach).is_none() {
         match Reach::survey(task, &costs, start, SURVEY_WORK) {

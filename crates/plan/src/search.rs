@@ -194,12 +194,17 @@ impl Search {
             || states >= u64::from(u32::MAX / 2)
     }
 
-    /// Drops the moves that can never apply. Returns false if the goal is out of reach.
+    /// Drops the moves that can never apply or never help. Returns false if the goal is out of reach.
     fn check_reach(&mut self, task: &Task) -> bool {
         self.stage = Stage::Blind;
-        self.work += self.reach.bound(task, &self.weights, &self.start);
-        self.order.retain(|&index| self.reach.usable[index as usize]);
-        for (weight, _) in self.weights.iter_mut().zip(&self.reach.usable).filter(|pair| !*pair.1) {
+        let budget = self.settings.budget;
+        self.work += self.reach.bound(task, &self.weights, &self.start, budget - self.work);
+        if self.work >= budget {
+            return true;
+        }
+        self.work += self.reach.sift(task);
+        self.order.retain(|&index| self.reach.useful[index as usize]);
+        for (weight, _) in self.weights.iter_mut().zip(&self.reach.useful).filter(|pair| !*pair.1) {
             *weight = NEVER;
         }
         let lost = task.clauses.iter().filter(|clause| !self.reach.possible[clause.node as usize]);

@@ -1,7 +1,7 @@
 use crate::{
     estimate::{NEVER, refill},
     number::Variable,
-    task::{Form, Task},
+    task::{Form, Move, Task},
 };
 
 /// A stubborn set: moves of which some cheapest plan from a state starts with one.
@@ -15,26 +15,31 @@ pub(crate) struct Stubborn {
     /// For each node, whether its helpers are in the set, and whether its users are.
     helped: Vec<bool>,
     guarded: Vec<bool>,
+    /// For each fact and each value, whether those that give it the other are in the set.
+    opposed: Vec<[bool; 2]>,
     pending: Vec<u32>,
+    left_out: usize,
     work: u64,
 }
 
 impl Stubborn {
     /// Fills `chosen`, and returns the work done.
     pub fn choose(&mut self, task: &Task, costs: &[i64], state: &[i64]) -> u64 {
-        refill(&mut self.chosen, task.moves.len(), false);
+        // A forbidden move is never tried, so counting it as chosen only spares looking at it.
+        self.chosen.clear();
+        self.chosen.extend(costs.iter().map(|&cost| cost == NEVER));
+        self.left_out = costs.iter().filter(|&&cost| cost != NEVER).count();
+        self.pending.clear();
         refill(&mut self.helped, task.nodes.len(), false);
         refill(&mut self.guarded, task.nodes.len(), false);
+        refill(&mut self.opposed, 64 * task.width, [false; 2]);
         self.work = 0;
         let unmet = task.clauses.iter().filter(|clause| !task.holds(clause.node, state));
         // A best-effort plan can gain by any one clause, where a whole plan needs the first.
         for clause in unmet.take(if task.best_effort { usize::MAX } else { 1 }) {
             self.help(task, clause.node, state);
         }
-        while let Some(index) = self.pending.pop() {
-            if costs[index as usize] == NEVER {
-                continue;
-            }
+        while let Some(index) = self.pending.pop().filter(|_| self.left_out > 0) {
             let step = &task.moves[index as usize];
             self.work += step.needs.len() as u64;
             if let Some(need) = self.blocker(task, &step.needs, state) {
@@ -46,27 +51,30 @@ impl Stubborn {
                     self.add(task.nodes[touch.node as usize].users.iter().copied());
                 }
             }
-            for written in step.writes() {
-                let clashes = |&other: &u32| {
-                    let other = &task.moves[other as usize];
-                    match written {
-                        Variable::Fact(fact) => {
-                            let sets = (fact, true);
-                            step.facts.contains(&sets) != other.facts.contains(&sets)
-                        }
-                        Variable::Bin(bin) => (step.change(bin).zip(other.change(bin)))
-                            .is_some_and(|(a, b)| !a.commutes_with(b)),
-                    }
-                };
-                self.work += task.writers[&written].len() as u64;
-                self.add(task.writers[&written].iter().copied().filter(clashes));
-                self.add(task.readers.get(&written).into_iter().flatten().copied());
+            self.work += (step.touches.len() + step.facts.len()) as u64;
+            for &(fact, truth) in &step.facts {
+                if !std::mem::replace(&mut self.opposed[fact as usize][usize::from(truth)], true) {
+                    self.add_rivals(task, Variable::Fact(fact), |other| other.makes(fact, !truth));
+                }
+            }
+            for change in &step.changes {
+                let clashes =
+                    |m: &Move| m.change(change.bin).is_some_and(|c| !c.commutes_with(change));
+                self.add_rivals(task, Variable::Bin(change.bin), clashes);
             }
             self.add(
                 step.reads.iter().filter_map(|read| task.writers.get(read)).flatten().copied(),
             );
         }
         self.work
+    }
+
+    /// Adds the moves that write a variable in a way that clashes, and those whose effects read it.
+    fn add_rivals(&mut self, task: &Task, written: Variable, clashes: impl Fn(&Move) -> bool) {
+        let writers = &task.writers[&written];
+        self.work += writers.len() as u64;
+        self.add(writers.iter().copied().filter(|&other| clashes(&task.moves[other as usize])));
+        self.add(task.readers.get(&written).into_iter().flatten().copied());
     }
 
     /// A node that does not hold, by preference one whose helpers are in the set already.
@@ -97,6 +105,7 @@ impl Stubborn {
             self.work += 1;
             if !std::mem::replace(&mut self.chosen[index as usize], true) {
                 self.pending.push(index);
+                self.left_out -= 1;
             }
         }
     }

@@ -68,6 +68,7 @@ pub(crate) struct Move {
     flips: SmallVec<[(usize, i64, i64); 1]>,
     pub changes: Vec<Change>,
     pub action: ActionId,
+    /// In ascending order.
     pub facts: Vec<(u32, bool)>,
     pub needs: Vec<u32>,
     /// The variables that its effects read.
@@ -161,6 +162,10 @@ impl Move {
         self.touches.binary_search_by_key(&node, |touch| touch.node).ok().map(|at| self.touches[at])
     }
 
+    pub fn makes(&self, fact: u32, truth: bool) -> bool {
+        self.facts.binary_search(&(fact, truth)).is_ok()
+    }
+
     pub fn change(&self, bin: u32) -> Option<&Change> {
         self.changes.iter().find(|change| change.bin == bin)
     }
@@ -180,7 +185,7 @@ impl Move {
     fn effect_on(&self, atom: &Atom) -> (i64, i64) {
         let span = |bin| self.change(bin).map_or((0, 0), Change::span);
         match atom {
-            Atom::Fact(fact, truth) if self.facts.contains(&(*fact, *truth)) => (0, 1),
+            Atom::Fact(fact, truth) if self.makes(*fact, *truth) => (0, 1),
             Atom::Fact(..) => (-1, 0),
             Atom::Bound(bound) if bound.sign > 0 => span(bound.bin),
             Atom::Bound(bound) => (-span(bound.bin).1, -span(bound.bin).0),
@@ -456,7 +461,8 @@ impl Builder<'_> {
             }
         }
         let fact = |&(fact, truth)| Some((self.kept(Variable::Fact(fact))?.index(), truth));
-        let facts: Vec<(u32, bool)> = action.facts.iter().filter_map(fact).collect();
+        let mut facts: Vec<(u32, bool)> = action.facts.iter().filter_map(fact).collect();
+        facts.sort_unstable();
         let mut flips = SmallVec::new();
         for &(fact, truth) in &facts {
             let flip = entry(&mut flips, (fact as usize / 64, !0, 0));

@@ -193,6 +193,30 @@ fn chains_of_them_in_several_places_do_not_either() {
 }
 
 #[test]
+fn a_link_can_lead_to_many_places() {
+    let shop = |n| Thing::new(format!("shop{n}")).kind("shop").bin("bread", i32::from(n % 40 == 7));
+    let ada = Thing::new("Ada").bin("bread", 0).link("place", "shop", None);
+    let buy = Rule::new("buy").role("target", "shop").when("self in target");
+    let domain = ((0..200).map(shop).fold(Domain::builder().thing(ada), DomainBuilder::thing))
+        .rule(Rule::new("go").role("target", "shop").then("self.place = target"))
+        .rule(buy.then("target.bread -= 1; self.bread += 1"))
+        .build()
+        .unwrap();
+    assert_eq!(solve(&domain, "self.bread >= 3").unwrap().len(), 6);
+    assert!(solve(&domain, "self.bread >= 6").unwrap_err().contains("stop applying at 5"));
+}
+
+#[test]
+fn a_budget_that_ends_anywhere_gives_no_false_proof() {
+    let domain = tribe("<= 2");
+    let (goal, mut planner) = (domain.goal("self.people >= 3").unwrap(), Planner::new());
+    for budget in (0..6_000).step_by(7) {
+        let outcome = planner.plan_with(&goal, &domain.start(), Options::new().budget(budget));
+        assert!(matches!(outcome, Outcome::GaveUp(_)), "{budget}: {outcome:?}");
+    }
+}
+
+#[test]
 fn a_reason_follows_the_goal_back_to_what_stops_it() {
     assert_eq!(
         solve(&tribe("< 2"), "self.people >= 1").unwrap_err(),
