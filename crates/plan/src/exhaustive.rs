@@ -284,6 +284,27 @@ fn case(plain: bool) -> impl Strategy<Value = Case> {
     )
 }
 
+/// Bins that are made from each other, and a goal that wants a lot of them.
+fn economy() -> impl Strategy<Value = Case> {
+    use proptest::{collection::vec, sample::subsequence};
+    let bin = || select(vec!["a.x", "a.y", "b.x", "b.y"]);
+    let then =
+        (bin(), 1..4u8, bin(), 1..3u8, 0..8u8).prop_map(|(input, used, output, made, form)| {
+            match form {
+                0..3 => format!("{output} += {made}"),
+                3 => format!("{input} = {}; {output} += {made}", used - 1),
+                _ => format!("{input} -= {used}; {output} += {made}"),
+            }
+        });
+    let rules = vec((Just("true".to_owned()), then, 0..6), 3..8);
+    let goal = subsequence(vec!["a.x >= 4", "a.y >= 3", "b.x >= 5", "b.y >= 2", "b.y < 3"], 1..4);
+    (case(false), rules, goal).prop_map(|(case, rules, goal)| Case {
+        rules,
+        goal: goal.into_iter().map(Into::into).collect(),
+        ..case
+    })
+}
+
 /// The usual search, and those that reach its later stages at once, as only large tasks would.
 fn stages() -> [Options<'static>; 3] {
     let mut stages = [Options::new().budget(u64::MAX); 3];
@@ -292,7 +313,7 @@ fn stages() -> [Options<'static>; 3] {
     stages
 }
 
-/// Every order of `count` steps that keeps to `precedes`, up to a limit, from a varying start.
+/// Every order of `count` steps that keeps to `precedes`, or an even sample of them.
 fn linearisations(count: usize, precedes: &dyn Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
     const MOST: usize = 5040;
     let mut orders = vec![Vec::new()];
@@ -310,12 +331,12 @@ fn linearisations(count: usize, precedes: &dyn Fn(usize, usize) -> bool) -> Vec<
 
 fn config() -> Config {
     let cases =
-        if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { 400 };
+        if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { 1000 };
     Config { cases, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() }
 }
 
 fn any_case() -> impl Strategy<Value = Case> {
-    prop_oneof![case(false), case(false), case(true)]
+    prop_oneof![2 => case(false), 1 => case(true), 2 => economy()]
 }
 
 proptest! {
