@@ -91,6 +91,28 @@ fn houses_that_are_no_short_cut_are_not_searched() {
 }
 
 #[test]
+fn an_edit_to_a_house_or_its_street_can_make_it_a_short_cut() {
+    let (mut atlas, mut search) = (Atlas::default(), Search::default());
+    let street = atlas.add_map(drawn(&["...", ".#.", "...", ".#.", ".#.", ".#.", "..."]));
+    let houses = [(); 2].map(|()| atlas.add_map(drawn(&[".#.", ".#.", ".#.", "..."])));
+    for (house, y) in houses.into_iter().zip([1, 6]) {
+        for x in [0, 2] {
+            doorway(&mut atlas, at(street, x, y), at(house, x, 0));
+        }
+    }
+    let mut doors = |atlas: &Atlas| {
+        plan(atlas, &mut search, at(street, 0, 1), at(street, 2, 1), &[]).unwrap().len()
+    };
+    assert_eq!(doors(&atlas), 0);
+    for (tile, expected) in [(Tile::OPEN, 2), (Tile::Wall, 0)] {
+        atlas.set_tile(houses[0], Cell::new(1, 0), tile).unwrap();
+        assert_eq!(doors(&atlas), expected);
+    }
+    [0, 2].into_iter().for_each(|y| atlas.block(street, Cell::new(1, y)).unwrap());
+    assert_eq!(doors(&atlas), 2);
+}
+
+#[test]
 fn a_house_takes_under_a_kilobyte() {
     let bytes = |count| street(count, false).0.bytes();
     assert!(bytes(80) - bytes(40) < 40 * 1000);
