@@ -127,6 +127,11 @@ impl<N: Default> Stacks<N> {
 }
 
 impl Code {
+    /// The code of a thing's name.
+    pub fn named(name: u32) -> Self {
+        Self { ops: [Op::Named(name)].into() }
+    }
+
     /// The value of a numeric expression.
     pub fn number(&self, facts: &impl Facts) -> Option<Amount> {
         self.run(facts).number()

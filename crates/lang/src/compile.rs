@@ -68,6 +68,11 @@ impl Vocabulary {
         self.thing_code(&parse_expr(text)?)
     }
 
+    /// Compiles an expression that gives a number, such as `self.gold * 2`.
+    pub fn number(&self, text: &str) -> Result<Code, Mistake> {
+        self.truth_code(&parse_expr(text)?)
+    }
+
     pub(crate) fn thing_code(&self, expr: &Expr) -> Result<Code, Mistake> {
         self.compile(|compiler| compiler.thing(expr))
     }

@@ -144,6 +144,26 @@ impl Def {
         self
     }
 
+    /// The definition, and all in it, as standing at `span`.
+    pub fn at(mut self, span: Span) -> Self {
+        self.relocate(span);
+        self
+    }
+
+    fn relocate(&mut self, span: Span) {
+        self.span = span;
+        match &mut self.value {
+            Value::List(items) => items.iter_mut().for_each(|item| item.relocate(span)),
+            Value::Table(entries) => {
+                for entry in entries {
+                    entry.span = span;
+                    entry.def.relocate(span);
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// The value of a key, spelt as its [`Shape`](crate::Shape) spells it.
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.def)

@@ -147,10 +147,11 @@ pub struct Report {
     diagnostics: Vec<Diagnostic>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct SourceFile {
     name: String,
     text: String,
+    /// Empty if the text is not kept. A span's start is then its line, or 0 for none.
     line_starts: Vec<usize>,
 }
 
@@ -160,6 +161,15 @@ impl Report {
         let line_starts = std::iter::once(0).chain(breaks).collect();
         self.files.push(SourceFile { name: name.into(), text: text.into(), line_starts });
         Span { file: self.files.len() as u32, ..Span::default() }
+    }
+
+    /// A span for a line of a file whose text is not kept, such as a level.
+    pub fn origin(&mut self, name: &str, line: Option<u32>) -> Span {
+        let known = self.files.last().is_some_and(|f| f.name == name && f.line_starts.is_empty());
+        if !known {
+            self.files.push(SourceFile { name: name.into(), ..SourceFile::default() });
+        }
+        Span { file: self.files.len() as u32, start: line.unwrap_or(0), ..Span::default() }
     }
 
     /// The name of the file that the span is in.
@@ -240,7 +250,12 @@ impl Report {
 
     /// Whether any problem so far is an error.
     pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+        self.error_count() > 0
+    }
+
+    /// How many of the problems so far are errors.
+    pub fn error_count(&self) -> usize {
+        self.diagnostics.iter().filter(|found| found.severity == Severity::Error).count()
     }
 
     /// Every problem, each once, by file and line.
@@ -254,12 +269,20 @@ impl Report {
 
 impl SourceFile {
     fn line_of(&self, offset: usize) -> usize {
+        if self.line_starts.is_empty() {
+            return offset;
+        }
         self.line_starts.partition_point(|&start| start <= offset)
     }
 
     fn point(&self, diagnostic: &mut Diagnostic, range: Range<usize>) {
         /// Bytes kept on each side, so that many errors on one huge line stay cheap.
         const CONTEXT: usize = 400;
+        diagnostic.file = Some(self.name.clone());
+        if self.line_starts.is_empty() {
+            diagnostic.line = Some(range.start).filter(|&line| line > 0);
+            return;
+        }
         let text = &self.text;
         let start = text.floor_char_boundary(range.start);
         let line = self.line_of(start);
@@ -268,7 +291,6 @@ impl SourceFile {
         let from = text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(line_start);
         let to = text.floor_char_boundary(start + CONTEXT).min(line_end);
         let end = text.floor_char_boundary(range.end).clamp(start, to);
-        diagnostic.file = Some(self.name.clone());
         diagnostic.line = Some(line);
         diagnostic.column = Some(text[line_start..start].chars().count() + 1);
         diagnostic.excerpt = Some((text[from..to].into(), start - from..end - from));

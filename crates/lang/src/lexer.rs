@@ -65,6 +65,19 @@ pub(crate) fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Mista
     Ok(tokens)
 }
 
+/// Splits text at the first whole `word`, in any letter case. Both parts are trimmed toward it, so
+/// the first starts where the text does and the second ends where the text does.
+pub fn split_at_word<'a>(text: &'a str, word: &str) -> (&'a str, Option<&'a str>) {
+    let mut start = 0;
+    for piece in text.split_inclusive(char::is_whitespace) {
+        if piece.trim_end().eq_ignore_ascii_case(word) {
+            return (text[..start].trim_end(), Some(text[start + piece.len()..].trim_start()));
+        }
+        start += piece.len();
+    }
+    (text, None)
+}
+
 /// A decimal, or a time of day as hours after midnight.
 fn number(digits: &str) -> Result<Amount, Mistake> {
     if digits.contains(':') {

@@ -26,6 +26,7 @@ pub use def::{Def, Entry, Value};
 pub use diagnostic::{Diagnostic, Mistake, Report, Severity, Span};
 pub use duration::{Duration, parse_time_of_day};
 pub use forecast::Outlook;
+pub use lexer::split_at_word;
 pub use name::{Names, fold, suggest};
 pub use rule::{Change, Condition, Effects, Slot};
 pub use shape::{Field, Shape};

@@ -50,6 +50,12 @@ impl Names {
         self.spellings.iter().map(|name| &**name)
     }
 
+    /// Forgets every name but the first `count`.
+    pub fn truncate(&mut self, count: usize) {
+        self.spellings.truncate(count);
+        self.indices.retain(|_, index| (*index as usize) < count);
+    }
+
     /// How many names there are.
     pub fn len(&self) -> usize {
         self.spellings.len()

@@ -1,14 +1,18 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use crate::Id;
 
-/// Who has taken what ahead of use.
+/// Who has taken what ahead of use, and who is in line for it.
+///
+/// It is not saved: on a load, whoever holds a claim or a place in line takes it again.
 #[derive(Debug, Default)]
 pub struct Claims {
     /// For each thing and holder, how many of the holder's actions hold it.
     held: BTreeMap<(Id, Id), u32>,
     /// For each thing, how many holders it has.
     counts: BTreeMap<Id, u32>,
+    /// For each thing, who waits for room, first come first.
+    lines: BTreeMap<Id, VecDeque<Id>>,
 }
 
 impl Claims {
@@ -40,8 +44,28 @@ impl Claims {
         from_thing.take_while(move |key| key.0 == thing).map(|key| key.1)
     }
 
+    /// Who waits for a thing, first come first.
+    pub fn line(&self, thing: Id) -> impl Iterator<Item = Id> {
+        self.lines.get(&thing).into_iter().flatten().copied()
+    }
+
+    /// Joins the end of a thing's line.
+    pub fn join_line(&mut self, thing: Id, who: Id) {
+        self.lines.entry(thing).or_default().push_back(who);
+    }
+
+    /// Leaves a thing's line.
+    pub fn leave_line(&mut self, thing: Id, who: Id) {
+        if let Some(line) = self.lines.get_mut(&thing)
+            && let Some(at) = line.iter().position(|&other| other == who)
+        {
+            line.remove(at);
+        }
+    }
+
     /// Voids the claims on a thing that is gone.
     pub(crate) fn forget(&mut self, thing: Id) {
+        self.lines.remove(&thing);
         if self.counts.remove(&thing).is_some() {
             self.held.extract_if((thing, Id::LEAST)..=(thing, Id::GREATEST), |_, _| true).count();
         }

@@ -14,12 +14,12 @@ pub struct Dice(RefCell<Xoroshiro128PlusPlus>);
 /// What a draw is for. The numbers are part of every world's history and never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// Placing and linking a new thing.
+    /// Placing a new thing.
     Spawn = 0,
     /// Running an action queue.
     Act = 1,
-    /// Running it again on an answer that came in the same tick.
-    Answer = 2,
+    /// Linking a new thing.
+    Link = 2,
     /// Deciding a route or a choice.
     Decide = 3,
     /// Passing a door.
@@ -28,8 +28,8 @@ pub enum Purpose {
     Host = 5,
     /// Who goes first in a tick.
     Turn = 6,
-    /// Generating a world.
-    Generate = 7,
+    /// Running an action queue again, on an answer that came in the same tick.
+    Answer = 7,
 }
 
 impl Dice {

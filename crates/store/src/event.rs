@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
-use townsfolk_nav::MapId;
+use glam::Vec2;
+use townsfolk_nav::{MapId, Move};
 
 use crate::{Failure, Id};
 
@@ -44,6 +45,20 @@ pub enum What {
         /// The map that it left.
         from: MapId,
     },
+    /// A character in a side view began a drop, a jump or a climb.
+    #[non_exhaustive]
+    Move {
+        /// Which of them.
+        kind: Move,
+        /// Where it takes off.
+        from: Vec2,
+        /// Where it lands.
+        to: Vec2,
+        /// How long it takes, in seconds of playing time.
+        seconds: f32,
+    },
+    /// A change to the world cut a character's route, and it looks for another.
+    Rerouted,
     /// A character's animation changed.
     #[non_exhaustive]
     Animation {
@@ -178,6 +193,8 @@ event_kinds! {
     Departed "departed",
     Arrived "arrived",
     Door "door",
+    Move "move",
+    Rerouted "rerouted",
     Animation "animation",
     Say "say",
     Applied "applied",
@@ -291,6 +308,7 @@ constructors! {
     despawned: Despawned { handle: u64 },
     departed: Departed { waited: u64 },
     door: Door { from: MapId },
+    moves: Move { kind: Move, from: Vec2, to: Vec2, seconds: f32 },
     animation: Animation { name: Arc<str> },
     say: Say { text: Arc<str> },
     applied: Applied { action: Arc<str>, target: Option<Id> },

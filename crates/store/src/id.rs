@@ -1,12 +1,13 @@
 use std::{fmt, num::NonZeroU64};
 
+use serde::{Deserialize, Serialize};
 use townsfolk_lang::Who;
 
 /// A character, unit or hotspot.
 ///
 /// Ids are generational: once a thing is despawned, its id never names another. They stay the same
 /// across a save and load.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Id(NonZeroU64);
 
 impl Id {
@@ -36,7 +37,8 @@ impl Id {
     #[doc(hidden)]
     #[inline]
     pub fn index(self) -> usize {
-        self.entity().id() as usize
+        // hecs keeps the index in the low half of the bits.
+        self.0.get() as u32 as usize
     }
 
     #[inline]
@@ -53,5 +55,17 @@ impl Id {
 impl fmt::Debug for Id {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.entity().fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_index_is_the_one_that_hecs_gives() {
+        let mut ecs = hecs::World::new();
+        let entities: Vec<_> = (0..3).map(|_| ecs.spawn(())).collect();
+        assert!(entities.iter().all(|&entity| Id::of(entity).index() == entity.id() as usize));
     }
 }

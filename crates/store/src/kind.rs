@@ -14,6 +14,8 @@ pub struct Kind {
     pub agent: bool,
     /// How many can hold a claim on one of its things at once.
     pub capacity: u32,
+    /// Whether its things, if they are units, close the cells that they cover.
+    pub blocks: bool,
     /// Its bins, in the order in which a thing stores them.
     pub bins: Vec<BinDef>,
     /// Its keyed bins.
@@ -42,11 +44,6 @@ impl KindId {
 
     const BUILT_IN: [&str; 4] = ["(global)", "(map)", "(hotspot)", "(door)"];
 
-    /// Whether the library defines it.
-    pub fn is_built_in(self) -> bool {
-        self.index() < Self::BUILT_IN.len()
-    }
-
     /// The index.
     #[inline]
     pub fn index(self) -> usize {
@@ -59,6 +56,11 @@ impl Kind {
     pub const BAG: u32 = 0;
     /// The bin of a named door.
     pub const OPEN: u32 = 0;
+
+    /// Whether the library defines it. Such kinds have their names in brackets.
+    pub fn is_built_in(&self) -> bool {
+        self.name.starts_with('(')
+    }
 
     /// Where a thing stores a bin.
     #[inline]
@@ -223,6 +225,7 @@ pub fn read_kinds(
         let mut kind = Kind {
             name: words.classes.get(words.classes.find(key).unwrap_or_default()).clone(),
             agent: is_agent(def),
+            blocks: !is_agent(def) && def.get("solid").and_then(Def::bool) == Some(true),
             capacity: def.get("capacity").and_then(Def::integer).unwrap_or(1),
             bins: Vec::new(),
             keyed: vec![BinDef::plain(Kind::BAG)],

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hecs::DynamicBundle;
 use serde::{Deserialize, Serialize};
-use townsfolk_lang::{Amount, Key, Names, Slot};
+use townsfolk_lang::{Amount, Key, Names, Slot, Vocabulary};
 use townsfolk_nav::{Cell, MapId, Place, Point, Rect};
 
 use crate::{Clock, Id, KindId, Question, Roster, Site, State, Store, Topic, Wheel, bin::Level};
@@ -20,6 +20,8 @@ pub struct SavedStore {
     day_ticks: u64,
     clock_start: u32,
     first_weekday: u8,
+    /// The names that commands brought in. An order may use one whose bearer is gone.
+    added_names: Vec<Box<str>>,
     kinds: Vec<SavedKind>,
     /// In the order of their rows.
     agents: Vec<u64>,
@@ -120,6 +122,7 @@ impl SavedStore {
             day_ticks: state.clock.day_ticks,
             clock_start: state.clock.start,
             first_weekday: state.clock.weekday,
+            added_names: words.things.iter().skip(state.built_names).map(Box::from).collect(),
             kinds: kinds.collect(),
             agents: bits(state.agents.iter().copied()),
             free: bits(store.roster.ecs.freelist().map(Id::of)),
@@ -179,6 +182,14 @@ impl SavedStore {
         Ok(Store { roster, state })
     }
 
+    /// The vocabulary that `current` was built with, and the names that the save's commands added.
+    pub fn vocabulary(&self, current: &State) -> Vocabulary {
+        let mut words = current.words.clone();
+        words.things.truncate(current.built_names);
+        self.added_names.iter().for_each(|name| _ = words.things.intern(name));
+        words
+    }
+
     fn empty_state(&self, current: &State) -> Result<State, Damaged> {
         let clock = Clock { start: self.clock_start, weekday: self.first_weekday, ..current.clock };
         if (clock.ticks_per_second, clock.day_ticks) != (self.ticks_per_second, self.day_ticks) {
@@ -190,9 +201,10 @@ impl SavedStore {
         }
         let in_range = clock.start < 86_400 && clock.weekday < 7 && self.serial < 1 << 62;
         Damaged::unless(in_range && self.tick <= Clock::LAST_TICK, "clock")?;
-        let State { words, kinds, functions, .. } = current;
-        let mut state =
-            State::new(words.clone(), kinds.clone(), functions.clone(), clock, self.seed);
+        let State { kinds, functions, built_names, .. } = current;
+        let words = self.vocabulary(current);
+        let mut state = State::new(words, kinds.clone(), functions.clone(), clock, self.seed);
+        state.built_names = *built_names;
         (state.tick, state.serial, state.wheel) = (self.tick, self.serial, Wheel::new(self.tick));
         state.questions.asked = self.asked;
         Ok(state)

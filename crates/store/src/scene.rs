@@ -215,7 +215,7 @@ impl Facts for Scene<'_> {
     }
 
     fn call(&self, function: u32, arguments: &[Amount]) -> Option<Amount> {
-        self.state.functions[function as usize](arguments)
+        self.state.functions.get(function as usize)?(arguments)
     }
 }
 

@@ -15,6 +15,8 @@ use crate::{
 pub struct State {
     /// The names that rules can use.
     pub words: Vocabulary,
+    /// How many names of things the world was built with. Commands added the rest.
+    pub(crate) built_names: usize,
     /// The kinds, by [`KindId`].
     pub kinds: Vec<Kind>,
     /// The host's functions, by their index in the vocabulary.
@@ -103,6 +105,7 @@ impl State {
     ) -> Self {
         Self {
             tables: kinds.iter().map(|_| Table::default()).collect(),
+            built_names: words.things.len(),
             words,
             kinds,
             functions,
@@ -299,8 +302,13 @@ impl State {
 
     /// A thing's name, if it has one.
     pub fn name(&self, id: Id) -> Option<&Arc<str>> {
-        let (_, table, slot) = self.entry(id)?;
-        (table.names[slot] != NONE).then(|| self.words.things.get(table.names[slot]))
+        self.name_index(id).map(|name| self.words.things.get(name))
+    }
+
+    /// The index of a thing's name in the vocabulary.
+    #[inline]
+    pub fn name_index(&self, id: Id) -> Option<u32> {
+        self.entry(id).map(|(_, table, slot)| table.names[slot]).filter(|&name| name != NONE)
     }
 
     /// A thing's name, or else its kind and index, for people to read.
@@ -434,9 +442,25 @@ impl State {
         Dice::new(self.seed, id.to_bits(), self.tick, purpose)
     }
 
+    /// Puts rows in the order in which they act this tick, each once. Who goes first changes from
+    /// tick to tick, so that nobody always wins a tie.
+    #[inline]
+    pub fn sort_fairly(&self, rows: &mut Vec<usize>) {
+        if rows.len() > 1 {
+            let shuffle = self.dice(self.global, Purpose::Turn).below(u64::MAX);
+            rows.sort_unstable_by_key(|&row| (row as u64 ^ shuffle).wrapping_mul(shuffle | 1));
+            rows.dedup();
+        }
+    }
+
     /// A random stream for a command. It is new after each [`next_serial`](Self::next_serial).
     pub fn command_dice(&self, purpose: Purpose) -> Dice {
         Dice::new(self.seed, self.serial, self.tick, purpose)
+    }
+
+    /// What [`next_serial`](Self::next_serial) will give.
+    pub fn peek_serial(&self) -> u64 {
+        self.serial + 1
     }
 
     /// A number above zero that this world has not given out before.

@@ -1,0 +1,48 @@
+//! Bodies that follow routes over maps and through doors.
+//!
+//! This crate is an internal of `townsfolk`. Depend on that instead: nothing here is promised to
+//! stay as it is, except what `townsfolk` re-exports.
+//!
+//! [`Geography`] is the maps and doors. Each agent's body is one straight leg at a time, and wakes
+//! only when that leg ends. A [`Survey`] reads the bodies, and can be shared between threads;
+//! [`Bodies`] changes them.
+
+mod bodies;
+mod doors;
+mod doorway;
+mod drawing;
+mod edits;
+mod geography;
+mod hosted;
+mod import;
+mod maps;
+mod place_text;
+mod placing;
+mod profiles;
+mod reach;
+mod repair;
+mod roaming;
+mod route;
+mod saved;
+mod solid;
+mod steering;
+mod survey;
+mod target;
+mod walk;
+mod wayfinding;
+
+pub use bodies::{Bodies, Motion, Traffic};
+pub use doors::{DOOR, DoorDraft, Lock};
+pub use drawing::{Pose, to_point, to_vec2};
+pub use edits::Edit;
+pub use geography::{Geography, Layout, MapEntry};
+pub use hosted::Heading;
+pub use import::{Files, LEVELS, Sections};
+pub use maps::MAP;
+pub use place_text::ends_in_point;
+pub use profiles::{BODY_FIELDS, BodyDef, PROFILE};
+pub use saved::SavedMotion;
+pub use survey::{Progress, Survey};
+pub use target::{Choice, Target};
+pub use walk::{Aim, BodyParts, distance, facing_named, new_body};
+pub use wayfinding::{Router, Way};

@@ -1,0 +1,148 @@
+//! After the geography changes: looks over every route, and asks anew for those that are cut.
+
+use std::collections::BTreeMap;
+
+use townsfolk_nav::{MapId, Place, Point, Rect};
+use townsfolk_store::{Aspect, EventKind, Store, What};
+
+use crate::{
+    Aim, Bodies, BodyDef, Motion, Survey,
+    geography::{grown, spanning},
+    route::{Stage, Turn},
+    walk::{Leg, Status, Stride},
+};
+
+type Dirty = BTreeMap<MapId, Rect>;
+
+/// How far beside a leg a change can matter to it: a wide body, or the top of a jump.
+const SLACK: i32 = 32;
+
+impl Motion {
+    /// Whether [`repair`](Self::repair) has anything to do.
+    #[inline]
+    pub fn needs_repair(&self) -> bool {
+        !self.geography.edits.dirty.is_empty()
+    }
+
+    /// Re-routes those whose way was cut, and moves those who were built over. It runs before time
+    /// moves on, so that nobody walks into what was placed.
+    pub fn repair(&mut self, store: &mut Store) {
+        let dirty = std::mem::take(&mut self.geography.edits.dirty);
+        self.bodies(store, |bodies, _| {
+            for row in 0..bodies.walks.len() {
+                bodies.repair(row, &dirty);
+            }
+        });
+    }
+
+    /// Tells those who wait for a way that there may be one now.
+    pub fn ways_changed(store: &mut Store) {
+        store.state.notify(store.state.global(), Aspect::Ways);
+    }
+}
+
+impl Survey<'_> {
+    /// Whether a leg can no longer be travelled. `rest` is where the part still ahead begins.
+    fn is_cut(&self, row: usize, from: Place, rest: Point, turn: Turn, dirty: Rect) -> bool {
+        let slack = match turn.stride {
+            Stride::Walk => self.geography.reach(self.walks[row].profile(), from.map),
+            _ => SLACK,
+        };
+        if grown(spanning(rest.cell(), turn.point.cell()), slack).overlap(dirty).is_none() {
+            return false;
+        }
+        !self.geography.atlas.is_walkable(self.traveller(row), from, turn.waypoint(from.point))
+    }
+
+    fn leg_is_cut(&self, row: usize, dirty: &Dirty) -> bool {
+        let walk = &self.walks[row];
+        let Some(&dirty) = dirty.get(&walk.leg.map).filter(|_| walk.is_moving()) else {
+            return false;
+        };
+        let Leg { map, from, to, .. } = walk.leg;
+        let here = self.place(row).point;
+        let (dx, dy) = (from.x.abs_diff(to.x), from.y.abs_diff(to.y));
+        // Along a row, a column or a diagonal, what lies behind the body can be left out.
+        let aligned = walk.stride == Stride::Walk && (dx == 0 || dy == 0 || dx == dy);
+        let on_line =
+            dx != dy || here.cell().x.abs_diff(to.cell().x) == here.cell().y.abs_diff(to.cell().y);
+        let from = Place::new(map, if aligned && on_line { here } else { from });
+        let turn = self.flight(row).unwrap_or(Turn { stride: walk.stride, ..Turn::plain(to) });
+        self.is_cut(row, from, here, turn, dirty)
+    }
+
+    fn route_is_cut(&self, row: usize, dirty: &Dirty) -> bool {
+        let (walk, atlas) = (&self.walks[row], &self.geography.atlas);
+        let mut here = walk.leg.destination();
+        // Until the first door the turns tell; after it, whether each map still joins its two ends.
+        let mut has_turns = walk.status != Status::Crossing;
+        let is_joined = |here: Place, to: Point, has_turns: bool| {
+            has_turns
+                || !dirty.contains_key(&here.map)
+                || atlas.connected(self.traveller(row), here, to)
+        };
+        let area = dirty.get(&here.map);
+        for stage in self.traffic.routes.stages(&walk.route) {
+            match stage {
+                Stage::Turn(turn) => {
+                    if area.is_some_and(|&area| self.is_cut(row, here, here.point, turn, area)) {
+                        return true;
+                    }
+                    here.point = turn.point;
+                }
+                Stage::Door(door) => match atlas.door(door) {
+                    Some(door) if is_joined(here, door.from().point, has_turns) => {
+                        (here, has_turns) = (door.to(), false);
+                    }
+                    _ => return true,
+                },
+            }
+        }
+        matches!(self.journeys[row].aim, Aim::Place(goal) if !is_joined(here, goal.point, has_turns))
+    }
+}
+
+impl Bodies<'_> {
+    fn repair(&mut self, row: usize, dirty: &Dirty) {
+        let (survey, walk) = (self.survey(), &self.walks[row]);
+        let leg_is_cut = survey.leg_is_cut(row, dirty);
+        let near = |area: &Rect| grown(*area, SLACK).contains(survey.start(row).point.cell());
+        let built_over = dirty.get(&walk.leg.map).is_some_and(near)
+            && !walk.hosted
+            && !walk.stride.is_airborne()
+            && !self.geography.atlas.can_stand(survey.traveller(row), survey.start(row));
+        let has_route = walk.status.has_route();
+        if !(leg_is_cut || built_over || has_route && survey.route_is_cut(row, dirty)) {
+            return;
+        }
+        let (here, solid) = (survey.place(row), walk.solid);
+        self.relocate(row, |bodies| {
+            if leg_is_cut || built_over {
+                bodies.vacate(row);
+                bodies.walks[row].solid = false;
+                bodies.set_leg(row, Leg::standing(here, bodies.now()), Stride::Still);
+                bodies.find_footing(row, solid);
+            }
+        });
+        if has_route {
+            self.post(row, EventKind::Rerouted, || What::Rerouted);
+        }
+    }
+
+    /// Moves a body that claims no cells to the nearest point where it fits, and makes it solid
+    /// there if it should be.
+    pub(crate) fn find_footing(&mut self, row: usize, solid: bool) {
+        let walk = &self.walks[row];
+        let falls = walk.stride == Stride::Still && self.fall(row, self.now());
+        let walk = &self.walks[row];
+        if !falls && !walk.stride.is_airborne() && !walk.hosted {
+            let (def, here) = (BodyDef { solid, ..self.body(row) }, self.survey().place(row));
+            let room = self.survey().room_for(def, here, Some(self.id(row))).unwrap_or(here);
+            if room != here || walk.is_moving() {
+                self.set_leg(row, Leg::standing(room, self.now()), Stride::Still);
+            }
+        }
+        self.walks[row].solid = solid;
+        self.occupy(row);
+    }
+}

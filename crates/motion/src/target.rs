@@ -1,0 +1,184 @@
+use std::sync::Arc;
+
+use townsfolk_lang::{Code, Condition, Mistake, Vocabulary, fold};
+use townsfolk_nav::{Place, Point};
+use townsfolk_store::{Dice, Id, KindId, Scene};
+
+use crate::{
+    Aim, Geography, Router, Survey,
+    geography::grown,
+    place_text::{exact_point, split_point},
+};
+
+/// What a verb is about, as written: `Ada`, `self.home`, `square 3,4`, `nearest bed`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    /// A place.
+    Place(Place),
+    /// Coordinates on whichever map the character is on.
+    Here(Point),
+    /// A name, a role or a link.
+    Thing(Code),
+    /// Any one of a kind.
+    Random(Choice),
+    /// The one of a kind that is cheapest to travel to. Finding it takes a question.
+    Nearest(Choice),
+}
+
+/// The things among which a [`Target`] picks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    /// Their kind or tag.
+    pub class: u32,
+    /// What must hold, with each as `target`.
+    pub condition: Option<Arc<Condition>>,
+    /// Whether only those count on which a claim can be had.
+    pub free: bool,
+}
+
+impl Target {
+    /// Reads a target.
+    pub fn parse(text: &str, geography: &Geography, words: &Vocabulary) -> Result<Self, Mistake> {
+        if let Some(name) = words.things.find(text) {
+            return Ok(Self::Thing(Code::named(name)));
+        }
+        let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let choice = || {
+            Choice::parse(rest.trim_start(), words)
+                .map_err(|mistake| mistake.shift(text.len() - rest.trim_start().len()))
+        };
+        match (&*fold(first), split_point(text)) {
+            ("random", _) => choice().map(Self::Random),
+            ("nearest", _) => choice().map(Self::Nearest),
+            (_, Some(("", coordinates))) => {
+                exact_point(coordinates).map(Self::Here).map_err(|m| Mistake::new(m, 0..text.len()))
+            }
+            (_, Some(_)) => geography.parse_place(text).map(Self::Place),
+            ("self" | "target", _) => words.thing(text).map(Self::Thing),
+            _ if text.contains('.') => words.thing(text).map(Self::Thing),
+            _ => {
+                let mistake = Mistake::unknown("name", text, words.things.iter(), 0..text.len());
+                Err(if words.classes.find(text).is_some() {
+                    mistake.help(format!("write `nearest {text}` or `random {text}`"))
+                } else if words.links.find(text).is_some() {
+                    mistake.help(format!("write `self.{text}`"))
+                } else {
+                    mistake
+                })
+            }
+        }
+    }
+}
+
+impl Choice {
+    /// Reads `KIND` or `KIND where CONDITION`.
+    pub fn parse(text: &str, words: &Vocabulary) -> Result<Self, Mistake> {
+        let (name, condition) = townsfolk_lang::split_at_word(text, "where");
+        let class = words.classes.resolve("kind or tag", name, 0..name.len())?;
+        let compile =
+            |rest: &str| words.condition(rest).map_err(|m| m.shift(text.len() - rest.len()));
+        let condition = condition.map(compile).transpose()?.map(Arc::new);
+        Ok(Self { class, condition, free: false })
+    }
+
+    /// The things that it could pick, never the one who picks.
+    pub fn candidates(&self, scene: Scene<'_>) -> impl Iterator<Item = Id> + Clone {
+        let all = scene.state.of_class(self.class).flatten().copied();
+        all.filter(move |&thing| self.admits(scene, thing))
+    }
+
+    /// Whether a thing of the right kind passes the rest of the test.
+    pub fn admits(&self, scene: Scene<'_>, thing: Id) -> bool {
+        Some(thing) != scene.actor
+            && (!self.free || scene.actor.is_some_and(|who| scene.state.can_claim(thing, who)))
+            && self.condition.as_ref().is_none_or(|when| when.holds(&scene.about(Some(thing))))
+    }
+
+    /// Picks one at random, each as likely as the next.
+    #[inline]
+    pub fn random(&self, scene: Scene<'_>) -> Option<Id> {
+        // A few draws find one without looking at them all, unless most are ruled out.
+        const DRAWS: usize = 8;
+        let kinds = scene.state.of_class(self.class);
+        let total: usize = kinds.clone().map(<[Id]>::len).sum();
+        let draw =
+            |_| kinds.clone().flatten().nth(scene.dice.below(total as u64) as usize).copied();
+        (0..DRAWS).map_while(draw).find(|&thing| self.admits(scene, thing)).or_else(|| {
+            let keeps = |(seen, _): &(u64, Id)| scene.dice.below(*seen) == 0;
+            (1..).zip(self.candidates(scene)).filter(keeps).last().map(|(_, thing)| thing)
+        })
+    }
+}
+
+impl Survey<'_> {
+    /// The thing that is cheapest for an agent to travel to, through the doors that let it pass.
+    pub fn nearest(
+        &self,
+        who: Id,
+        choice: &Choice,
+        dice: &Dice,
+        router: &mut Router,
+    ) -> Option<Id> {
+        let row = self.state.row(who)?;
+        let traveller = self.traveller(row);
+        let Router { search, goals, candidates, .. } = router;
+        goals.clear();
+        candidates.clear();
+        for thing in choice.candidates(self.scene(Some(who), dice)) {
+            let Some(place) = self.place_of(thing) else { continue };
+            let place = self.geography.anchor(place);
+            let stands = |&place: &Place| self.geography.atlas.can_stand(traveller, place);
+            if stands(&place) {
+                goals.push(place);
+            } else if let Some(site) = self.state.site(thing) {
+                const MOST_CELLS: usize = 256;
+                let around = grown(site.area, 1).cells().take(MOST_CELLS);
+                goals
+                    .extend(around.map(|cell| Place::new(place.map, cell.centre())).filter(stands));
+            }
+            candidates.resize(goals.len(), thing);
+        }
+        let may_pass = |door| self.may_pass(who, door);
+        let found =
+            self.geography.atlas.nearest(search, traveller, self.start(row), goals, may_pass);
+        found.map(|(index, _)| candidates[index])
+    }
+
+    /// Where the agent in a row must go to be at a thing.
+    #[inline]
+    pub fn aim_at(&self, row: usize, thing: Id) -> Option<Aim> {
+        let Some(site) = self.state.site(thing) else {
+            return self.state.row(thing).map(|other| Aim::Place(self.start(other)));
+        };
+        let (map, kind) = (site.place.map, self.state.kind_id(thing)?);
+        Some(match kind {
+            KindId::MAP => Aim::Map(map),
+            KindId::DOOR => Aim::Place(self.near_side(row, thing).unwrap_or(site.place)),
+            _ if self.state.kinds[kind.index()].blocks => Aim::Edge(map, grown(site.area, 1)),
+            _ if site.area.min == site.area.max => Aim::Place(site.place),
+            _ => Aim::Area(map, site.area),
+        })
+    }
+
+    /// The end of a named door that the agent can get to most cheaply.
+    fn near_side(&self, row: usize, gate: Id) -> Option<Place> {
+        let (atlas, who) = (&self.geography.atlas, self.state.agents()[row]);
+        let doors = self.geography.doors_of_gate(self.state.name_index(gate)?);
+        let ends = doors.filter_map(|door| atlas.door(door)).flat_map(|d| [d.from(), d.to()]);
+        let mut ends: Vec<_> = ends.collect();
+        // An open door's two ends cost the same, and the tie must go to this side of it.
+        let start = self.start(row);
+        let on_this_side = |end: &Place| {
+            end.map == start.map && atlas.connected(self.traveller(row), start, end.point)
+        };
+        ends.sort_by_key(|end| !on_this_side(end));
+        let (search, may_pass) = (&mut Default::default(), |door| self.may_pass(who, door));
+        let nearest = atlas.nearest(search, self.traveller(row), start, &ends, may_pass);
+        nearest.map(|(index, _)| ends[index])
+    }
+
+    /// The place that coordinates mean on the map that the agent is on.
+    pub fn here(&self, row: usize, point: Point) -> Place {
+        self.geography.anchor(Place::new(self.walks[row].leg.map, point))
+    }
+}
