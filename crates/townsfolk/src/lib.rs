@@ -1,0 +1,61 @@
+//! Makes a game world live.
+//!
+//! Load a [`World`] that designers wrote as plain files, and step it. Its characters find their
+//! way across maps and through doors, and follow their routines. The same seed and commands always
+//! give the same world, and every character can say [why](World::why) it does what it does.
+//!
+//! ```
+//! use townsfolk::{What, World};
+//!
+//! let mut world = World::from_toml(r#"
+//!     maps.yard.size = "12x4"
+//!     kinds.villager.speed = 2
+//!     spawn = [{ name = "Ada", kind = "villager", at = "yard 0,0" }]
+//! "#)?;
+//! let ada = world.character("Ada")?;
+//! world.order(ada, ["go to yard 10,0", "say Here I am"])?;
+//! while !world.step().iter().any(|event| matches!(event.what, What::Say { .. })) {}
+//! assert_eq!(world.body(ada)?.position.x, 10.5);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod assembly;
+mod builder;
+mod command;
+mod decisions;
+mod editing;
+mod error;
+mod events;
+mod files;
+mod finding;
+mod format;
+mod frame;
+mod orders;
+mod routes;
+mod save;
+mod scenery;
+mod spawning;
+mod things;
+mod value;
+mod world;
+
+pub use builder::WorldBuilder;
+pub use command::{Command, Order, OrderId, Reply, Spawn};
+pub use error::{Error, LoadError, SaveError};
+pub use events::{EventIter, Events};
+pub use finding::Query;
+pub use format::schema;
+pub use frame::Body;
+pub use glam::{self, IVec2, Vec2};
+pub use routes::Route;
+pub use scenery::{Area, DoorInfo, MapInfo, Place};
+pub use townsfolk_lang::{Amount, Diagnostic, ParseAmountError, Severity};
+pub use townsfolk_levels::Projection;
+pub use townsfolk_mind::{LastFailure, OrderWhy, PendingVerb, Why};
+pub use townsfolk_motion::{Heading, Layout};
+pub use townsfolk_nav::{MapId, Move};
+pub use townsfolk_store::{
+    Event, EventFilter, EventKind, Failure, FailureKind, Id, Outcome, Time, What,
+};
+pub use value::{Table, Value};
+pub use world::{Work, World};

@@ -1,0 +1,90 @@
+//! Saves: eight bytes of signature, the format as four bytes, a checksum as eight, and then each
+//! crate's own part, encoded by `postcard`. Numbers in the header have their low byte first.
+
+use serde::{Deserialize, Serialize};
+use townsfolk_mind::{Mind, SavedMinds};
+use townsfolk_motion::{Motion, SavedMotion};
+use townsfolk_store::{Damaged, SavedStore};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{SaveError, World, spawning::new_parts};
+
+const SIGNATURE: &[u8; 8] = b"TOWNSFLK";
+const FORMAT: u32 = 1;
+
+/// Format 1. Its fields and their order are the bytes on disk.
+#[derive(Serialize, Deserialize)]
+struct SavedWorld {
+    store: SavedStore,
+    motion: SavedMotion,
+    minds: SavedMinds,
+}
+
+impl World {
+    /// The whole state, as bytes. The world's definition is not in them: they name its content.
+    pub fn save(&self) -> Vec<u8> {
+        let state = self.encode();
+        [&SIGNATURE[..], &FORMAT.to_le_bytes(), &xxh3_64(&state).to_le_bytes(), &state].concat()
+    }
+
+    /// A hash of the whole state. It is the same on every machine and at any number of threads.
+    pub fn hash(&self) -> u64 {
+        xxh3_64(&self.encode())
+    }
+
+    fn encode(&self) -> Vec<u8> {
+        let saved = SavedWorld {
+            store: SavedStore::of(&self.store),
+            motion: self.survey(SavedMotion::of),
+            minds: self.read_minds(|minds| SavedMinds::of(minds, &self.minds.library)),
+        };
+        postcard::to_stdvec(&saved).expect("plain numbers, text and lists always encode")
+    }
+
+    /// Puts this world into the state of a save. It then goes on exactly as the saved one would.
+    ///
+    /// If the definition has changed since, the result lists what had to be reset.
+    pub fn restore(&mut self, save: &[u8]) -> Result<Vec<String>, SaveError> {
+        let rest = save.strip_prefix(SIGNATURE).ok_or(SaveError::NotASave)?;
+        let (format, rest) = rest.split_first_chunk().ok_or(SaveError::Damaged)?;
+        let (checksum, state) = rest.split_first_chunk().ok_or(SaveError::Damaged)?;
+        match u32::from_le_bytes(*format) {
+            newer if newer > FORMAT => Err(SaveError::Newer(newer)),
+            FORMAT if u64::from_le_bytes(*checksum) == xxh3_64(state) => {
+                let saved = postcard::from_bytes(state).map_err(|_| SaveError::Damaged)?;
+                self.take_on(&saved).map_err(SaveError::mismatch)
+            }
+            _ => Err(SaveError::Damaged),
+        }
+    }
+
+    /// Builds the new state beside the old, and changes over only when all of it is sound.
+    fn take_on(&mut self, saved: &SavedWorld) -> Result<Vec<String>, Damaged> {
+        let (current, mut notes) = (&self.store.state, Vec::new());
+        let words = saved.store.vocabulary(current);
+        let (rebuilt, maps) =
+            saved.motion.geography(&self.motion.geography, current, &words, &mut notes)?;
+        let geography = rebuilt.as_ref().unwrap_or(&self.motion.geography);
+        let mut store = saved.store.restore(current, &maps, || new_parts(0), &mut notes)?;
+        let mut traffic = saved.motion.restore(geography, &mut store, &maps, &mut notes)?;
+        Motion::lend(geography, &mut traffic, &mut store, |bodies, roster| {
+            let mut minds = roster.column_mut::<Mind>();
+            let minds = minds.as_deref_mut().unwrap_or_default();
+            saved.minds.restore(minds, bodies, &mut self.minds.library, &mut notes)
+        })?;
+
+        store.state.outbox.filter = std::mem::take(&mut self.store.state.outbox.filter);
+        store.state.outbox.events.clear();
+        self.spots = Self::spots_of(&store.state);
+        (self.store, self.motion.traffic) = (store, traffic);
+        if let Some(geography) = rebuilt {
+            self.motion.geography = geography;
+        }
+        self.add_map_things();
+        self.add_gate_things();
+        self.pace.reset();
+        notes.sort();
+        notes.dedup();
+        Ok(notes)
+    }
+}

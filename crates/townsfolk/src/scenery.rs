@@ -1,0 +1,228 @@
+//! Maps, doors and places, as the host sees them.
+
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+use townsfolk_lang::Mistake;
+use townsfolk_levels::Projection;
+use townsfolk_motion::{Layout, MapEntry, to_point, to_vec2};
+use townsfolk_nav::{self as nav, Cell, MapId, Rect};
+use townsfolk_store::{Id, Site};
+
+use crate::{Error, World};
+
+/// A position on a map, in cells: x to the right and y down.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    /// The map.
+    #[serde(with = "map_number")]
+    pub map: MapId,
+    /// The position. The cell at column 3 and row 1 has its centre at (3.5, 1.5).
+    pub position: Vec2,
+}
+
+/// A rectangle of cells on a map, both corners included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Area {
+    /// The map.
+    #[serde(with = "map_number")]
+    pub map: MapId,
+    /// The top left cell.
+    pub min: IVec2,
+    /// The bottom right cell.
+    pub max: IVec2,
+}
+
+/// What a map is.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct MapInfo<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// Its kind.
+    pub layout: Layout,
+    /// The cells that it covers.
+    pub bounds: Area,
+    /// How its cells lie in its level editor's pixels, if it came from one.
+    pub projection: Option<Projection>,
+}
+
+/// One direction of a door.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DoorInfo {
+    /// Its number. The same door keeps it, and no other gets it.
+    pub number: usize,
+    /// Where it is entered.
+    pub from: Place,
+    /// Where it leads.
+    pub to: Place,
+    /// The thing with its `open` bin, if it has a name or a capacity.
+    pub thing: Option<Id>,
+    /// Whether passing it depends on a condition.
+    pub conditional: bool,
+}
+
+mod map_number {
+    use serde::{Deserialize, Deserializer, Serializer};
+    use townsfolk_nav::MapId;
+
+    pub fn serialize<S: Serializer>(map: &MapId, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u32(map.index() as u32)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<MapId, D::Error> {
+        u32::deserialize(deserializer).map(|number| MapId::from_index(number as usize))
+    }
+}
+
+impl Place {
+    /// A position on a map.
+    pub fn new(map: MapId, position: Vec2) -> Self {
+        Self { map, position }
+    }
+
+    /// The cell that it lies in.
+    pub fn cell(self) -> IVec2 {
+        self.position.floor().as_ivec2()
+    }
+
+    pub(crate) fn of(place: nav::Place) -> Self {
+        Self::new(place.map, to_vec2(place.point))
+    }
+}
+
+impl Area {
+    /// The cells between two corners, given in any order.
+    pub fn new(map: MapId, a: IVec2, b: IVec2) -> Self {
+        Self { map, min: a.min(b), max: a.max(b) }
+    }
+
+    fn of(map: MapId, Rect { min, max }: Rect) -> Self {
+        Self { map, min: IVec2::new(min.x, min.y), max: IVec2::new(max.x, max.y) }
+    }
+
+    pub(crate) fn rect(self) -> Rect {
+        Rect::new(Cell::new(self.min.x, self.min.y), Cell::new(self.max.x, self.max.y))
+    }
+}
+
+/// The one cell that a place lies in.
+impl From<Place> for Area {
+    fn from(place: Place) -> Self {
+        Self::new(place.map, place.cell(), place.cell())
+    }
+}
+
+impl World {
+    /// The map with a name.
+    pub fn map(&self, name: &str) -> Result<MapId, Error> {
+        let geography = &self.motion.geography;
+        geography.find_map(name).ok_or_else(|| {
+            let known = geography.maps().map(|(_, entry)| &*entry.name);
+            Error::mistake(Mistake::unknown("map", name, known, 0..0))
+        })
+    }
+
+    /// Every map.
+    pub fn maps(&self) -> Vec<MapId> {
+        self.motion.geography.maps().map(|(map, _)| map).collect()
+    }
+
+    pub(crate) fn map_entry(&self, map: MapId) -> Result<&MapEntry, Error> {
+        self.motion.geography.map(map).ok_or_else(|| Error::invalid("there is no such map"))
+    }
+
+    /// What a map is.
+    pub fn map_info(&self, map: MapId) -> Result<MapInfo<'_>, Error> {
+        let MapEntry { name, layout, bounds, projection, .. } = self.map_entry(map)?;
+        Ok(MapInfo {
+            name,
+            layout: *layout,
+            bounds: Area::of(map, *bounds),
+            projection: *projection,
+        })
+    }
+
+    /// A cell's tile: `floor`, `wall`, `ladder`, `platform` or a terrain. `None` off the map, and
+    /// on a map without cells.
+    pub fn tile(&self, map: MapId, cell: IVec2) -> Option<&str> {
+        self.motion.geography.tile_name(map, Cell::new(cell.x, cell.y))
+    }
+
+    /// The two ends of each path of a waypoint network, and whether it leads only from the first.
+    pub fn paths(&self, map: MapId) -> Vec<([Vec2; 2], bool)> {
+        let Some(network) = self.motion.geography.atlas().network(map) else { return Vec::new() };
+        let position = |end: nav::SpotId| to_vec2(network.spots()[end.index()].point());
+        network.links().iter().map(|link| (link.ends().map(position), link.is_one_way())).collect()
+    }
+
+    /// Every door. A two-way door is listed once for each direction.
+    pub fn doors(&self) -> Vec<DoorInfo> {
+        self.survey(|survey| {
+            let info = |(id, door): (nav::DoorId, &nav::Door)| DoorInfo {
+                number: id.index(),
+                from: Place::of(door.from()),
+                to: Place::of(door.to()),
+                thing: survey.gate(id),
+                conditional: survey.geography.lock(id).is_some_and(|lock| !lock.when.is_empty()),
+            };
+            survey.geography.atlas().doors().map(info).collect()
+        })
+    }
+
+    /// The numbers of the doors that can be walked to from where a door comes out, with the default
+    /// profile and without another door.
+    pub fn doors_after(&self, door: &DoorInfo) -> Vec<usize> {
+        let entry = nav::DoorId::from_index(door.number);
+        let exits = self.motion.geography.atlas().exits_after(nav::ProfileId::DEFAULT, entry);
+        exits.into_iter().map(nav::DoorId::index).collect()
+    }
+
+    /// Reads a place such as `square 3,4`, or gives that of a thing by its name.
+    pub fn place(&self, text: &str) -> Result<Place, Error> {
+        self.site(text).map(|site| Place::of(site.place))
+    }
+
+    /// Reads an area such as `square 1,1 to 4,2`, or gives that of a thing by its name.
+    pub fn area(&self, text: &str) -> Result<Area, Error> {
+        self.site(text).map(|site| Area::of(site.place.map, site.area))
+    }
+
+    fn site(&self, text: &str) -> Result<Site, Error> {
+        match self.find(text) {
+            Err(_) if townsfolk_motion::ends_in_point(text) => {
+                self.motion.geography.parse_site(text).map_err(Error::mistake)
+            }
+            found => self.site_of(found?),
+        }
+    }
+
+    pub(crate) fn site_of(&self, id: Id) -> Result<Site, Error> {
+        let moving = || self.survey(|survey| survey.place_of(id)).map(Site::from);
+        self.store.state.site(id).or_else(moving).ok_or(Error::Gone(id))
+    }
+
+    /// Where a thing is at the present tick.
+    pub fn place_of(&self, id: Id) -> Result<Place, Error> {
+        self.site_of(id).map(|site| Place::of(site.place))
+    }
+
+    /// The cells that a thing covers.
+    pub fn area_of(&self, id: Id) -> Result<Area, Error> {
+        self.site_of(id).map(|site| Area::of(site.place.map, site.area))
+    }
+
+    /// A place as world files, orders and spawns write it: `square 3,4`.
+    pub fn describe(&self, place: Place) -> Result<String, Error> {
+        self.exact(place).map(|place| self.motion.geography.describe(place))
+    }
+
+    /// A place as routes see it: on a map of cells, the centre of its cell.
+    pub(crate) fn exact(&self, Place { map, position }: Place) -> Result<nav::Place, Error> {
+        let entry = self.map_entry(map)?;
+        let position = if entry.layout.has_cells() { position.floor() + 0.5 } else { position };
+        let point = to_point(position).filter(|point| entry.bounds.contains(point.cell()));
+        let off = || Error::invalid(format!("{position} is outside `{}`", entry.name));
+        point.map(|point| nav::Place::new(map, point)).ok_or_else(off)
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests of whole worlds, through the public API.
+
+mod samples;
