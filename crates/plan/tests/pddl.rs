@@ -128,6 +128,7 @@ fn a_mistake_is_placed_by_file_and_line() {
         ("(load red) 0)", "(load red) 0,5)", "p.pddl:3: `0,5`: not a number"),
         ("(load red) 0)", "(load red) 0) (= (load red) 1)", "already given the value 0"),
         ("(:domain haul)", "(:domain other)", "p.pddl:1: the problem is for domain `other`"),
+        ("; Two", "\u{1b}[0m", r"d.pddl:1: expected `(define`, found `\u{1b}[0m`"),
         ("(:goal", "(:gaol", "did you mean `:goal`?"),
         (":effect (and (inc", ":efect (and (inc", "d.pddl:15: unknown part of an action `:efect`"),
         ("(total-cost)))", "(total-cost))", "p.pddl:1: this `(` is never closed"),

@@ -42,7 +42,11 @@ pub(super) fn parse<'a>(file: &'a str, text: &str) -> Result<Tree<'a>, Error> {
                     continue;
                 }
                 ")" => open.pop().map(|(items, line)| Tree { form: Form::List(items), file, line }),
-                _ if open.is_empty() => return Err(list(line).error("expected `(define`")),
+                word if open.is_empty() => {
+                    let start: String =
+                        word.chars().take(20).flat_map(char::escape_debug).collect();
+                    return Err(list(line).error(format!("expected `(define`, found `{start}`")));
+                }
                 word => {
                     Some(Tree { form: Form::Word(word.to_lowercase().nfc().collect()), file, line })
                 }
