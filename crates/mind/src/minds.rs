@@ -37,8 +37,16 @@ impl Minds {
         let state = &*bodies.state;
         let timers = due.iter().filter(|timer| timer.channel() == Channel::Mind);
         let rung = timers.filter_map(|timer| state.row_at(timer.index()));
-        self.rows.extend(rung.filter(|&row| minds[row].wake == state.tick));
-        self.rows.extend(stirred.drain(..).filter_map(|id| state.row(id)));
+        self.rows
+            .extend(rung.filter(|&row| minds.get(row).is_some_and(|mind| mind.wake == state.tick)));
+        // Carriers, whose rows lie past the minds, stay stirred for the economy.
+        stirred.retain(|&id| match state.row(id) {
+            Some(row) if row < minds.len() => {
+                self.rows.push(row);
+                false
+            }
+            row => row.is_some(),
+        });
         state.sort_fairly(&mut self.rows);
         bodies.state.stirred = stirred;
         for &row in &self.rows {

@@ -3,6 +3,8 @@
 //! Each leg is mirrored as floats in four narrow columns, so that all positions come out of one
 //! vectorised pass. The mirror follows from the leg, and nothing in the simulation reads it.
 
+use std::ops::Range;
+
 use glam::Vec2;
 use townsfolk_nav::{MapId, Point};
 use townsfolk_store::{Channel, Store};
@@ -85,11 +87,14 @@ impl Strokes<'_> {
 }
 
 impl Motion {
-    /// Every agent's position, by row, at `blend` of the way to the next tick.
-    pub fn positions(&self, store: &Store, blend: f32, out: &mut Vec<Vec2>) {
+    /// The position of each agent in some rows, at `blend` of the way to the next tick.
+    pub fn positions(&self, store: &Store, rows: Range<usize>, blend: f32, out: &mut Vec<Vec2>) {
         let Store { roster, state } = store;
         let (origins, velocities, since) = (roster.column(), roster.column(), roster.column());
-        let strokes = rows!(origins).iter().zip(rows!(velocities)).zip(rows!(since));
+        let strokes = rows!(origins)[rows.clone()]
+            .iter()
+            .zip(&rows!(velocities)[rows.clone()])
+            .zip(&rows!(since)[rows.clone()]);
         out.clear();
         out.extend(strokes.map(|((&o, &v), &since)| along(o, v, since, state.tick, blend)));
         if blend > 0.0 || !self.traffic.flights.is_empty() {
@@ -98,8 +103,12 @@ impl Motion {
                 let ending =
                     state.wheel.upcoming().filter(|timer| timer.channel() == Channel::Body);
                 let flying = self.traffic.flights.keys().filter_map(|&id| state.row(id));
-                for row in ending.filter_map(|timer| state.row_at(timer.index())).chain(flying) {
-                    out[row] = survey.pose(row, blend).position;
+                for row in ending
+                    .filter_map(|timer| state.row_at(timer.index()))
+                    .chain(flying)
+                    .filter(|row| rows.contains(row))
+                {
+                    out[row - rows.start] = survey.pose(row, blend).position;
                 }
             });
         }

@@ -12,6 +12,8 @@ pub struct Kind {
     pub name: Arc<str>,
     /// Whether its things move. If not, they are units.
     pub agent: bool,
+    /// Whether its things are agents with no mind, which rules send.
+    pub carrier: bool,
     /// How many can hold a claim on one of its things at once.
     pub capacity: u32,
     /// Whether its things, if they are units, close the cells that they cover.
@@ -225,6 +227,7 @@ pub fn read_kinds(
         let mut kind = Kind {
             name: words.classes.get(words.classes.find(key).unwrap_or_default()).clone(),
             agent: is_agent(def),
+            carrier: is_agent(def) && def.get("carrier").and_then(Def::bool) == Some(true),
             blocks: !is_agent(def) && def.get("solid").and_then(Def::bool) == Some(true),
             capacity: def.get("capacity").and_then(Def::integer).unwrap_or(1),
             bins: Vec::new(),

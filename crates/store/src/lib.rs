@@ -36,6 +36,6 @@ pub use roster::{Roster, Store};
 pub use saved::{Damaged, SavedStore};
 pub use scene::{Proposal, Rule, Scene, Whereabouts};
 pub use stack_pool::{Stack, StackPool};
-pub use state::{HostFunction, Site, State};
+pub use state::{HostFunction, Site, State, make_room};
 pub use watch::Aspect;
 pub use wheel::{Channel, Timer, Wheel};

@@ -14,6 +14,7 @@ pub struct Store {
 ///
 /// Every agent has the same parts, so they share one archetype, and an agent's
 /// [`row`](State::row) is its place in every column. The order of rows is saved.
+/// Characters come before carriers, so what only a character has is a shorter list by the same rows.
 #[derive(Default)]
 pub struct Roster {
     pub(crate) ecs: hecs::World,
@@ -62,7 +63,31 @@ impl Store {
         id
     }
 
-    /// Removes a thing, if it lives. As in every column, the last row takes an agent's place.
+    /// Moves the character that was added last in front of the carriers, and returns its row.
+    pub fn seat_character<Parts: hecs::Bundle + 'static>(&mut self) -> usize {
+        let row = self.state.characters - 1;
+        self.swap_with_last::<Parts>(row);
+        row
+    }
+
+    /// Removes a character. The last character takes its row.
+    pub fn remove_character<Parts: hecs::Bundle + 'static>(&mut self, id: Id) {
+        self.swap_with_last::<Parts>(self.state.characters - 1);
+        self.remove(id);
+    }
+
+    fn swap_with_last<Parts: hecs::Bundle + 'static>(&mut self, row: usize) {
+        let (ecs, agents) = (&mut self.roster.ecs, self.state.agents());
+        let entity = agents[row].entity();
+        if row + 1 < agents.len()
+            && let Ok(parts) = ecs.remove::<Parts>(entity)
+        {
+            _ = ecs.insert(entity, parts);
+            self.state.swap_with_last(row);
+        }
+    }
+
+    /// Removes a unit or a carrier, if it lives. As in every column, the last row takes an agent's place.
     pub fn remove(&mut self, id: Id) {
         if self.roster.ecs.despawn(id.entity()).is_ok() {
             self.state.expel(id);

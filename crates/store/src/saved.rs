@@ -90,7 +90,7 @@ impl SavedStore {
             bin_names: kind.bins.iter().map(|bin| words.bins.get(bin.name).clone()).collect(),
             link_names: kind.links.iter().map(|&link| words.links.get(link).clone()).collect(),
             ids: bits(table.ids.iter().copied()),
-            handles: table.handles.clone(),
+            handles: table.ids.iter().filter_map(|&id| state.handle(id)).collect(),
             names: table.ids.iter().map(|&id| state.name(id).cloned()).collect(),
             sites: (table.sites.iter())
                 .map(|Site { place: Place { map, point }, area: Rect { min, max } }| {
@@ -169,7 +169,11 @@ impl SavedStore {
         }
         let tables = state.kinds.iter().zip(&state.tables).filter(|(kind, _)| kind.agent);
         let agents: usize = tables.map(|(_, table)| table.ids.len()).sum();
-        Damaged::unless(agents == self.agents.len(), "characters")?;
+        let is_carrier = |&id: &Id| state.kind(id).is_some_and(|kind| kind.carrier);
+        Damaged::unless(
+            agents == self.agents.len() && state.carriers().iter().all(is_carrier),
+            "characters",
+        )?;
         let &[global] = state.of_kind(KindId::GLOBAL) else { return Err(Damaged::part("globals")) };
         state.global = global;
         self.restore_keyed(&mut state, notes)?;

@@ -45,6 +45,8 @@ pub struct State {
     rows: Vec<u32>,
     /// By row, the agents.
     pub(crate) agents: Vec<Id>,
+    /// How many of the agents are characters.
+    pub(crate) characters: usize,
     /// By name, who bears it.
     named: Vec<Option<Id>>,
     /// Keyed amounts that differ from their bin's start.
@@ -84,7 +86,9 @@ pub(crate) struct Holder {
 #[derive(Default)]
 pub(crate) struct Table {
     pub ids: Vec<Id>,
+    /// Empty until one of the things has one.
     pub handles: Vec<u64>,
+    /// Empty until one of the things has one.
     pub names: Vec<u32>,
     /// Empty for agents, and for the global thing.
     pub sites: Vec<Site>,
@@ -122,6 +126,7 @@ impl State {
             holders: Vec::new(),
             rows: Vec::new(),
             agents: Vec::new(),
+            characters: 0,
             named: Vec::new(),
             keyed: BTreeMap::new(),
             keyed_by: BTreeSet::new(),
@@ -134,8 +139,7 @@ impl State {
         let mut agents = 0;
         for ((table, kind), &count) in self.tables.iter_mut().zip(&self.kinds).zip(counts) {
             table.ids.reserve_exact(count);
-            table.handles.reserve_exact(count);
-            table.names.reserve_exact(count);
+
             table.levels.reserve_exact(count * kind.bins.len());
             table.links.reserve_exact(count * kind.links.len());
             agents += if kind.agent { count } else { 0 };
@@ -148,13 +152,17 @@ impl State {
     pub(crate) fn admit(&mut self, id: Id, kind: KindId, site: Option<Site>) {
         let (table, def) = (&mut self.tables[kind.index()], &self.kinds[kind.index()]);
         if self.holders.len() <= id.index() {
+            make_room(&mut self.holders, 1);
+            make_room(&mut self.rows, 1);
             self.holders.resize(id.index() + 1, Holder { id: None, kind, slot: 0 });
             self.rows.resize(id.index() + 1, NONE);
         }
         self.holders[id.index()] = Holder { id: Some(id), kind, slot: table.ids.len() as u32 };
+        make_room(&mut table.ids, 1);
+        make_room(&mut table.levels, def.bins.len());
         table.ids.push(id);
-        table.handles.push(0);
-        table.names.push(NONE);
+        table.handles.extend((!table.handles.is_empty()).then_some(0));
+        table.names.extend((!table.names.is_empty()).then_some(NONE));
         table.sites.extend(site);
         let since = self.tick;
         table.levels.extend(def.bins.iter().map(|bin| Level { amount: bin.start, since }));
@@ -163,7 +171,15 @@ impl State {
 
     pub(crate) fn add_row(&mut self, id: Id) {
         self.rows[id.index()] = self.agents.len() as u32;
+        make_room(&mut self.agents, 1);
         self.agents.push(id);
+        self.characters += usize::from(self.kind(id).is_some_and(|kind| !kind.carrier));
+    }
+
+    pub(crate) fn swap_with_last(&mut self, row: usize) {
+        let last = self.agents.len() - 1;
+        self.agents.swap(row, last);
+        self.rows.swap(self.agents[row].index(), self.agents[last].index());
     }
 
     pub(crate) fn expel(&mut self, id: Id) {
@@ -184,6 +200,7 @@ impl State {
         }
         if let Some(row) = self.row(id) {
             self.agents.swap_remove(row);
+            self.characters -= usize::from(!self.kinds[kind.index()].carrier);
             if let Some(moved) = self.agents.get(row) {
                 self.rows[moved.index()] = row as u32;
             }
@@ -191,7 +208,9 @@ impl State {
         }
         let (table, at) = (&mut self.tables[kind.index()], slot as usize);
         let count = table.ids.len();
-        if let Some(bearer) = self.named.get_mut(table.names[at] as usize) {
+        if let Some(bearer) =
+            table.names.get(at).and_then(|&name| self.named.get_mut(name as usize))
+        {
             *bearer = None;
         }
         swap_remove_row(&mut table.ids, at, count);
@@ -262,6 +281,18 @@ impl State {
         &self.agents
     }
 
+    /// The agents that have a mind. Their rows come first.
+    #[inline]
+    pub fn characters(&self) -> &[Id] {
+        &self.agents[..self.characters]
+    }
+
+    /// The agents that have no mind. Their rows come last.
+    #[inline]
+    pub fn carriers(&self) -> &[Id] {
+        &self.agents[self.characters..]
+    }
+
     /// A living agent's place in the [`Roster`](crate::Roster)'s columns.
     #[inline]
     pub fn row(&self, id: Id) -> Option<usize> {
@@ -290,12 +321,15 @@ impl State {
 
     /// The host's handle.
     pub fn handle(&self, id: Id) -> Option<u64> {
-        self.entry(id).map(|(_, table, slot)| table.handles[slot])
+        self.entry(id).map(|(_, table, slot)| table.handles.get(slot).copied().unwrap_or(0))
     }
 
     /// Sets the host's handle.
     pub fn set_handle(&mut self, id: Id, handle: u64) {
-        if let Some((_, table, slot)) = self.entry_mut(id) {
+        if let Some((_, table, slot)) = self.entry_mut(id)
+            && (handle != 0 || !table.handles.is_empty())
+        {
+            table.handles.resize(table.ids.len(), 0);
             table.handles[slot] = handle;
         }
     }
@@ -308,7 +342,9 @@ impl State {
     /// The index of a thing's name in the vocabulary.
     #[inline]
     pub fn name_index(&self, id: Id) -> Option<u32> {
-        self.entry(id).map(|(_, table, slot)| table.names[slot]).filter(|&name| name != NONE)
+        self.entry(id)
+            .and_then(|(_, table, slot)| table.names.get(slot).copied())
+            .filter(|&name| name != NONE)
     }
 
     /// A thing's name, or else its kind and index, for people to read.
@@ -337,6 +373,7 @@ impl State {
     pub fn christen(&mut self, id: Id, name: &str) {
         let name = self.words.things.intern(name);
         let Some((_, table, slot)) = self.entry_mut(id) else { return };
+        table.names.resize(table.ids.len(), NONE);
         table.names[slot] = name;
         self.named.resize(self.words.things.len(), None);
         self.named[name as usize] = Some(id);
@@ -474,6 +511,14 @@ impl State {
     pub fn post(&mut self, who: Id, map: MapId, kind: EventKind, what: impl FnOnce() -> What) {
         let tick = self.tick;
         self.outbox.post(kind, || Event { tick, who: Some(who), map: Some(map), what: what() });
+    }
+}
+
+/// Makes room for more items. Doubling would leave a crowd's lists a third empty on average.
+#[inline]
+pub fn make_room<T>(items: &mut Vec<T>, more: usize) {
+    if items.capacity() - items.len() < more {
+        items.reserve_exact(more.max(4) + items.len() / 16);
     }
 }
 

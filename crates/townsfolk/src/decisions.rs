@@ -89,9 +89,7 @@ impl World {
         if self.store.state.questions.waiting.is_empty() {
             return false;
         }
-        let Self { store, motion, minds: system, deciders, work, .. } = self;
-        let column = store.roster.column::<Mind>();
-        let minds = column.as_deref().unwrap_or_default();
+        let Self { store, motion, minds: system, brains: minds, deciders, work, .. } = self;
         let taken = motion.survey(store, |survey| {
             let is_open = |question: Question| match question.topic {
                 Topic::Route => survey.is_asking(question),
@@ -123,7 +121,7 @@ impl World {
             work.routes += questions.len() as u64;
             taken
         });
-        drop(column);
+
         store.state.questions.waiting.drain(..taken);
         true
     }

@@ -20,7 +20,7 @@ impl World {
 
     /// The character with a name.
     pub fn character(&self, name: &str) -> Result<Id, Error> {
-        self.find_among("character", name, |id| self.store.state.row(id).is_some())
+        self.find_among("character", name, |id| self.row(id).is_ok())
     }
 
     fn find_among(&self, what: &str, name: &str, fits: impl Fn(Id) -> bool) -> Result<Id, Error> {
@@ -104,7 +104,7 @@ impl World {
         let mut found: Vec<_> = units.filter(|&(_, position)| fits(position)).collect();
         if state.kinds.iter().any(|kind| kind.agent && is_wanted(kind)) {
             let mut positions = Vec::new();
-            self.motion.positions(&self.store, 0.0, &mut positions);
+            self.motion.positions(&self.store, 0..state.agents().len(), 0.0, &mut positions);
             Motion::maps_of_agents(&self.store, |row, on| {
                 let id = state.agents()[row];
                 if on == map && fits(positions[row]) && state.kind(id).is_some_and(is_wanted) {

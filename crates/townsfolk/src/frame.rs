@@ -90,19 +90,20 @@ impl World {
 
     /// Every character. The order changes only when one is despawned, and survives a save.
     pub fn characters(&self) -> &[Id] {
-        self.store.state.agents()
+        self.store.state.characters()
     }
 
     /// Fills `out` with the position of each of the [`characters`](Self::characters), in their
     /// order. This is the fastest way to read a crowd.
     pub fn positions(&self, out: &mut Vec<Vec2>) {
-        self.motion.positions(&self.store, self.pace.blend as f32, out);
+        self.motion.positions(&self.store, 0..self.brains.len(), self.pace.blend as f32, out);
     }
 
     /// Fills `out` with the map of each of the [`characters`](Self::characters), in their order.
     pub fn whereabouts(&self, out: &mut Vec<MapId>) {
         out.clear();
         Motion::maps_of_agents(&self.store, |_, map| out.push(map));
+        out.truncate(self.brains.len());
     }
 
     /// The characters on a map.
@@ -117,7 +118,7 @@ impl World {
         self.read_minds(|minds| {
             self.survey(|survey| {
                 Motion::maps_of_agents(&self.store, |row, on| {
-                    if map.is_none_or(|map| map == on) {
+                    if row < minds.len() && map.is_none_or(|map| map == on) {
                         each(self.body_at(row, survey, minds[row].animation()));
                     }
                 });

@@ -44,9 +44,7 @@ impl World {
         row: usize,
         change: impl FnOnce(&mut Mind, &mut Library) -> bool,
     ) -> bool {
-        let minds = self.store.roster.column_mut::<Mind>();
-        let changed =
-            minds.is_some_and(|mut minds| change(&mut minds[row], &mut self.minds.library));
+        let changed = change(&mut self.brains[row], &mut self.minds.library);
         let state = &mut self.store.state;
         state.stirred.extend(changed.then(|| state.agents()[row]));
         changed

@@ -3,11 +3,11 @@
 
 use serde::{Deserialize, Serialize};
 use townsfolk_mind::{Mind, SavedMinds};
-use townsfolk_motion::{Motion, SavedMotion};
+use townsfolk_motion::{Motion, SavedMotion, new_body};
 use townsfolk_store::{Damaged, SavedStore};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{SaveError, World, spawning::new_parts};
+use crate::{SaveError, World};
 
 const SIGNATURE: &[u8; 8] = b"TOWNSFLK";
 const FORMAT: u32 = 1;
@@ -65,18 +65,17 @@ impl World {
         let (rebuilt, maps) =
             saved.motion.geography(&self.motion.geography, current, &words, &mut notes)?;
         let geography = rebuilt.as_ref().unwrap_or(&self.motion.geography);
-        let mut store = saved.store.restore(current, &maps, || new_parts(0), &mut notes)?;
+        let mut store = saved.store.restore(current, &maps, new_body, &mut notes)?;
         let mut traffic = saved.motion.restore(geography, &mut store, &maps, &mut notes)?;
-        Motion::lend(geography, &mut traffic, &mut store, |bodies, roster| {
-            let mut minds = roster.column_mut::<Mind>();
-            let minds = minds.as_deref_mut().unwrap_or_default();
-            saved.minds.restore(minds, bodies, &mut self.minds.library, &mut notes)
+        let mut brains: Vec<_> = store.state.characters().iter().map(|_| Mind::new(0)).collect();
+        Motion::lend(geography, &mut traffic, &mut store, |bodies, _| {
+            saved.minds.restore(&mut brains, bodies, &mut self.minds.library, &mut notes)
         })?;
 
         store.state.outbox.filter = std::mem::take(&mut self.store.state.outbox.filter);
         store.state.outbox.events.clear();
         self.spots = Self::spots_of(&store.state);
-        (self.store, self.motion.traffic) = (store, traffic);
+        (self.store, self.motion.traffic, self.brains) = (store, traffic, brains);
         if let Some(geography) = rebuilt {
             self.motion.geography = geography;
         }

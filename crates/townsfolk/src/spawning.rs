@@ -42,26 +42,6 @@ pub(crate) const SPAWN: Shape = Shape::Record(&[
     BODY_FIELDS,
 ]);
 
-/// The columns of a character.
-pub(crate) type Parts = <BodyParts as Append>::With<Mind>;
-
-/// Lets the facade add the mind to a body's columns without naming them.
-pub(crate) trait Append {
-    type With<T>;
-    fn with<T>(self, last: T) -> Self::With<T>;
-}
-
-impl<A, B, C, D, E, F> Append for (A, B, C, D, E, F) {
-    type With<T> = (A, B, C, D, E, F, T);
-    fn with<T>(self, last: T) -> Self::With<T> {
-        (self.0, self.1, self.2, self.3, self.4, self.5, last)
-    }
-}
-
-pub(crate) fn new_parts(tick: u64) -> Parts {
-    new_body().with(Mind::new(tick))
-}
-
 /// The nameless hotspots that links to bare places lead to, so that each is made once.
 pub(crate) type Spots = BTreeMap<(Place, Rect), Id>;
 
@@ -165,7 +145,9 @@ impl World {
         let is_whole = plans.len() == spawns.len();
         state.reserve(&counts);
         let agents = state.kinds.iter().zip(&counts).filter(|(kind, _)| kind.agent);
-        self.store.roster.reserve::<Parts>(agents.map(|(_, count)| count).sum());
+        let agents = agents.map(|(_, count)| count).sum();
+        self.store.roster.reserve::<BodyParts>(agents);
+        self.brains.reserve_exact(agents);
         plans.sort_by_key(|plan| {
             (state.kinds[plan.kind.index()].agent, matches!(plan.at.0, Whither::Target(_)))
         });
@@ -318,15 +300,14 @@ impl World {
     fn create(&mut self, plan: &Plan, site: Site, put_at: Option<Id>) -> Id {
         let kind = &self.store.state.kinds[plan.kind.index()];
         let id = if kind.agent {
-            let id = self.store.add_agent(plan.kind, new_parts(self.tick()));
-            let row = self.store.state.agents().len() - 1;
-            self.motion.bodies(&mut self.store, |bodies, roster| {
+            let id = self.store.add_agent(plan.kind, new_body());
+            let row = self.store.seat_character::<BodyParts>();
+            self.brains.push(Mind::new(self.tick()));
+            self.act(|bodies, minds, system| {
                 bodies.arrive_in_world(row, plan.own.body, site.place);
                 plan.facing.into_iter().for_each(|facing| bodies.face(row, facing));
-                if let Some(mut minds) =
-                    roster.column_mut::<Mind>().filter(|_| plan.routine.is_some())
-                {
-                    minds[row].set_routine(plan.routine, &mut self.minds.library);
+                if plan.routine.is_some() {
+                    minds[row].set_routine(plan.routine, &mut system.library);
                     bodies.state.stirred.push(id);
                 }
             });
@@ -388,9 +369,9 @@ impl World {
     pub(crate) fn remove(&mut self, id: Id) {
         let place = self.survey(|survey| survey.place_of(id));
         if let Some(row) = self.store.state.row(id) {
-            self.motion.bodies(&mut self.store, |bodies, roster| {
-                if let Some(mut minds) = roster.column_mut::<Mind>() {
-                    self.minds.dismiss(bodies, &mut minds[row], row);
+            self.act(|bodies, minds, system| {
+                if let Some(mind) = minds.get_mut(row) {
+                    system.dismiss(bodies, mind, row);
                 }
                 bodies.leave_world(row);
             });
@@ -400,7 +381,13 @@ impl World {
         if let Some((place, handle)) = place.zip(state.handle(id)) {
             state.post(id, place.map, EventKind::Despawned, || What::despawned(handle));
         }
-        self.store.remove(id);
+        match state.row(id).filter(|&row| row < self.brains.len()) {
+            Some(row) => {
+                self.brains.swap_remove(row);
+                self.store.remove_character::<BodyParts>(id);
+            }
+            None => self.store.remove(id),
+        }
     }
 }
 

@@ -36,9 +36,11 @@ impl World {
 
     /// A character's place in the columns.
     pub(crate) fn row(&self, id: Id) -> Result<usize, Error> {
-        self.store.state.row(id).ok_or_else(|| match self.exists(id) {
-            true => Error::NotACharacter(self.label(id).to_string()),
-            false => Error::Gone(id),
+        self.store.state.row(id).filter(|&row| row < self.brains.len()).ok_or_else(|| {
+            match self.exists(id) {
+                true => Error::NotACharacter(self.label(id).to_string()),
+                false => Error::Gone(id),
+            }
         })
     }
 

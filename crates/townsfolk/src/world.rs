@@ -26,6 +26,8 @@ pub struct World {
     pub(crate) store: Store,
     pub(crate) motion: Motion,
     pub(crate) minds: Minds,
+    /// Each character's mind, by row. Carriers have rows too, but no mind.
+    pub(crate) brains: Vec<Mind>,
     /// By kind.
     pub(crate) kinds: Vec<KindPlan>,
     pub(crate) spots: Spots,
@@ -68,6 +70,7 @@ impl World {
             store,
             motion,
             minds,
+            brains: Vec::new(),
             kinds,
             spots: Spots::new(),
             deciders: Deciders::new(budget),
@@ -201,7 +204,7 @@ impl World {
     /// Reads every mind, by row.
     #[inline]
     pub(crate) fn read_minds<T>(&self, read: impl FnOnce(&[Mind]) -> T) -> T {
-        read(self.store.roster.column::<Mind>().as_deref().unwrap_or_default())
+        read(&self.brains)
     }
 
     /// Changes bodies and minds.
@@ -210,10 +213,8 @@ impl World {
         &mut self,
         change: impl FnOnce(&mut Bodies<'_>, &mut [Mind], &mut Minds) -> T,
     ) -> T {
-        self.motion.bodies(&mut self.store, |bodies, roster| {
-            let mut minds = roster.column_mut::<Mind>();
-            change(bodies, minds.as_deref_mut().unwrap_or_default(), &mut self.minds)
-        })
+        self.motion
+            .bodies(&mut self.store, |bodies, _| change(bodies, &mut self.brains, &mut self.minds))
     }
 }
 
