@@ -1,3 +1,17 @@
 //! Tests of whole worlds, through the public API.
 
+mod behaviours;
+mod changes;
+mod chaos;
+mod doors;
+mod frames;
+mod loading;
+mod map_kinds;
+mod orders;
+mod players;
+mod pursuit;
+mod real_levels;
+mod rules;
 mod samples;
+mod saves;
+mod solids;

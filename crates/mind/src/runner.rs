@@ -30,6 +30,8 @@ pub(crate) struct Runner<'r, 'b> {
     wake: Option<u64>,
     /// Whether an action that names an animation has begun, which restarts it even if it is the same.
     pub replay: bool,
+    /// Whether the front order began in this run.
+    began: bool,
     ended: &'r mut Vec<TreeId>,
 }
 
@@ -64,23 +66,29 @@ impl<'r, 'b> Runner<'r, 'b> {
     ) -> Self {
         let id = bodies.state.agents()[row];
         let dice = bodies.state.dice(id, purpose);
-        Self { library, bodies, mind, row, id, dice, wake: None, replay: false, ended }
+        Self {
+            library,
+            bodies,
+            mind,
+            row,
+            id,
+            dice,
+            wake: None,
+            replay: false,
+            began: false,
+            ended,
+        }
     }
 
     pub fn run(mut self) {
         self.drop_cancelled();
-        let (mut fuel, mut began) = (FUEL, false);
+        let mut fuel = FUEL;
         while let Some(order) = self.front() {
             let header = self.mind.frames[order.start];
-            let flow = if header.data & ACTIVE == 0 {
-                began = order.len() == 1;
-                self.activate(order.clone())
-            } else {
-                self.poll()
-            };
+            let flow =
+                if header.data & ACTIVE == 0 { self.activate(order.clone()) } else { self.poll() };
             let Some(result) = self.drive(order.start, flow, &mut fuel) else { break };
-            self.end_order(order.start, result, began);
-            began = false;
+            self.end_order(order.start, result);
         }
         self.settle();
     }
@@ -159,8 +167,12 @@ impl<'r, 'b> Runner<'r, 'b> {
             };
             return flow;
         }
-        let tree = self.mind.frames[order.start].tree;
-        if resumed { self.poll() } else { Flow::Enter(tree, self.library.tree(tree).root()) }
+        if resumed { self.poll() } else { self.begin(self.mind.frames[order.start].tree) }
+    }
+
+    fn begin(&mut self, tree: TreeId) -> Flow {
+        self.began = true;
+        Flow::Enter(tree, self.library.tree(tree).root())
     }
 
     /// Runs the front order until it waits, or gives its result.
@@ -199,9 +211,7 @@ impl<'r, 'b> Runner<'r, 'b> {
                     let parent = *self.top();
                     match self.library.op(parent) {
                         Some(op) => self.after_child(op, result),
-                        None if rested => {
-                            Flow::Enter(parent.tree, self.library.tree(parent.tree).root())
-                        }
+                        None if rested => self.begin(parent.tree),
                         None => return Some(result),
                     }
                 }
@@ -240,7 +250,8 @@ impl<'r, 'b> Runner<'r, 'b> {
         None
     }
 
-    fn end_order(&mut self, header: usize, result: Result<(), Failure>, took_no_time: bool) {
+    fn end_order(&mut self, header: usize, result: Result<(), Failure>) {
+        let took_no_time = std::mem::take(&mut self.began);
         let frame = self.mind.frames[header];
         let moved_to = self.mind.rare.as_mut().and_then(|rare| rare.moved_to.take());
         if frame.number() != ROUTINE {

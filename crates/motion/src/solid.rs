@@ -10,7 +10,7 @@ use townsfolk_nav::{Cell, MapId, Place, Point, Rect};
 use townsfolk_store::Id;
 
 use crate::{
-    Bodies, BodyDef, Layout, Survey,
+    Aim, Bodies, BodyDef, Layout, Survey,
     geography::spanning,
     route::{Stage, Turn},
     walk::{Instant, Leg, Status, Stride, TICK},
@@ -262,7 +262,8 @@ impl Bodies<'_> {
     }
 
     /// Changes the route to go round those in the way, and says whether it could. If `may_settle`
-    /// and others stand on all that is left of the journey, it ends here.
+    /// and others stand on all that is left of the journey, it ends here, but never outside an
+    /// area that it is bound for.
     fn detour(&mut self, row: usize, may_settle: bool) -> bool {
         let survey = self.survey();
         let Leg { map, to, .. } = self.walks[row].leg;
@@ -272,6 +273,9 @@ impl Bodies<'_> {
         let rejoin = near().find(|&(cell, _)| flood.back_from(cell).next().is_some());
         let is_end = survey.cells_ahead(row).nth(REACH as usize).is_none()
             && survey.next_door(row).is_none();
+        let aim = self.journeys[row].aim;
+        let may_settle =
+            may_settle && (!matches!(aim, Aim::Area(..)) || aim.is_met_at(Place::new(map, to)));
         if let Some((cell, passed)) = rejoin {
             (0..passed).for_each(|_| _ = self.traffic.routes.pop(&mut self.walks[row].route));
             self.push_cells(row, flood.back_from(cell));

@@ -163,16 +163,12 @@ impl Survey<'_> {
     /// The end of a named door that the agent can get to most cheaply.
     fn near_side(&self, row: usize, gate: Id) -> Option<Place> {
         let (atlas, who) = (&self.geography.atlas, self.state.agents()[row]);
-        let doors = self.geography.doors_of_gate(self.state.name_index(gate)?);
-        let ends = doors.filter_map(|door| atlas.door(door)).flat_map(|d| [d.from(), d.to()]);
-        let mut ends: Vec<_> = ends.collect();
-        // An open door's two ends cost the same, and the tie must go to this side of it.
-        let start = self.start(row);
-        let on_this_side = |end: &Place| {
-            end.map == start.map && atlas.connected(self.traveller(row), start, end.point)
-        };
-        ends.sort_by_key(|end| !on_this_side(end));
-        let (search, may_pass) = (&mut Default::default(), |door| self.may_pass(who, door));
+        let own: Vec<_> = self.geography.doors_of_gate(self.state.name_index(gate)?).collect();
+        let ends = own.iter().filter_map(|&door| atlas.door(door));
+        let ends: Vec<_> = ends.flat_map(|door| [door.from(), door.to()]).collect();
+        // Never through the door itself, or one would close it from the far side.
+        let may_pass = |door| !own.contains(&door) && self.may_pass(who, door);
+        let (search, start) = (&mut Default::default(), self.start(row));
         let nearest = atlas.nearest(search, self.traveller(row), start, &ends, may_pass);
         nearest.map(|(index, _)| ends[index])
     }
