@@ -1,0 +1,39 @@
+//! The `townsfolk` command.
+
+mod files;
+mod output;
+mod route;
+mod world;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Runs, checks, draws and generates townsfolk worlds.
+#[derive(Parser)]
+#[command(name = "townsfolk", version)]
+#[command(after_help = "Exit status: 0 on success, 1 for bad input, 2 for bad usage.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    World(world::Command),
+    /// Answer a Moving AI scenario
+    Route(route::Args),
+}
+
+fn main() -> ExitCode {
+    let Cli { command, json } = Cli::parse();
+    let result = match command {
+        Command::World(command) => command.run(),
+        Command::Route(args) => route::run(&args),
+    };
+    output::finish(result, json)
+}
