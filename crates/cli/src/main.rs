@@ -2,6 +2,7 @@
 
 mod files;
 mod output;
+mod plan;
 mod route;
 mod world;
 
@@ -27,6 +28,8 @@ enum Command {
     World(world::Command),
     /// Answer a Moving AI scenario
     Route(route::Args),
+    /// Solve a PDDL task
+    Plan(plan::Args),
 }
 
 fn main() -> ExitCode {
@@ -34,6 +37,7 @@ fn main() -> ExitCode {
     let result = match command {
         Command::World(command) => command.run(),
         Command::Route(args) => route::run(&args),
+        Command::Plan(args) => plan::run(&args),
     };
     output::finish(result, json)
 }
