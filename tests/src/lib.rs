@@ -1,4 +1,4 @@
-//! What the tests of whole worlds share, and the examples of the manual as doctests.
+//! What the tests of whole worlds share.
 
 use std::path::PathBuf;
 
