@@ -1,0 +1,163 @@
+//! The commuting city beside a hand-written baseline, on one thread.
+//!
+//! `TOWNSFOLK_DATA=DIR cargo bench -p townsfolk-bench-city` prints every figure beside its target.
+//! `CITY=ours` leaves out all but our 50,000, for profiling; `CITY=large` adds the 500,000.
+
+mod baseline;
+
+use std::{hint::black_box, path::Path, time::Instant};
+
+use allocation_counter::measure;
+use criterion::Criterion;
+use townsfolk::{Vec2, What, World};
+use townsfolk_gen::City;
+use townsfolk_levels::OctileMap;
+use townsfolk_nav::{Cell, Grid};
+
+use baseline::{Baseline, Plan};
+
+const CHARACTERS: usize = 50_000;
+/// Ten minutes of play: more than a whole round of home, work and shop.
+const WARM_UP: usize = 18_000;
+/// Two minutes of play.
+const TIMED: usize = 3_600;
+
+trait Side {
+    /// Takes a step and reads every position. Returns how many trips ended.
+    fn step(&mut self, positions: &mut Vec<Vec2>) -> usize;
+}
+
+impl Side for World {
+    fn step(&mut self, positions: &mut Vec<Vec2>) -> usize {
+        let events = World::step(self);
+        self.positions(positions);
+        events.iter().filter(|event| matches!(event.what, What::Arrived)).count()
+    }
+}
+
+fn load(streets: &Grid, characters: usize) -> World {
+    let files = City::new(characters as u32).seed(1).streets(streets.clone()).files().unwrap();
+    let builder = files.into_iter().fold(World::builder(), |b, file| b.file(&file.path, file.text));
+    let mut world = builder.build().unwrap();
+    world.set_threads(1);
+    world
+}
+
+/// A side in its steady state.
+struct Warm<S> {
+    side: S,
+    positions: Vec<Vec2>,
+    /// Its live heap, without the host's list of positions.
+    bytes: f64,
+}
+
+struct Figures {
+    mean_ms: f64,
+    p99_ms: f64,
+    trips: usize,
+    allocations: u64,
+}
+
+impl<S: Side> Warm<S> {
+    fn new(characters: usize, make: impl FnOnce(usize) -> S) -> Self {
+        let (mut side, mut positions) = (None, Vec::with_capacity(characters));
+        let heap = measure(|| {
+            let side = side.insert(make(characters));
+            (0..WARM_UP).for_each(|_| _ = side.step(&mut positions));
+        });
+        assert_eq!(positions.len(), characters);
+        Self { side: side.unwrap(), positions, bytes: heap.bytes_current as f64 }
+    }
+
+    fn step(&mut self) -> usize {
+        let trips = self.side.step(&mut self.positions);
+        black_box(&self.positions);
+        trips
+    }
+
+    fn time(&mut self) -> Figures {
+        let (mut times, mut trips) = (Vec::with_capacity(TIMED), 0);
+        let heap = measure(|| {
+            for _ in 0..TIMED {
+                let started = Instant::now();
+                trips += self.step();
+                times.push(started.elapsed().as_secs_f64() * 1e3);
+            }
+        });
+        times.sort_by(f64::total_cmp);
+        let (mean_ms, p99_ms) = (times.iter().sum::<f64>() / TIMED as f64, times[TIMED * 99 / 100]);
+        Figures { mean_ms, p99_ms, trips, allocations: heap.count_total }
+    }
+
+    /// The rows that both sides have.
+    fn column(&self, figures: &Figures, empty: &Self) -> [String; 6] {
+        [
+            format!("{:.4}", figures.mean_ms),
+            format!("{:.2}", figures.p99_ms / figures.mean_ms),
+            figures.trips.to_string(),
+            format!("{:.0}", (self.bytes - empty.bytes) / self.positions.len() as f64),
+            format!("{:.1}", empty.bytes / 1e6),
+            figures.allocations.to_string(),
+        ]
+    }
+}
+
+fn row(name: &str, ours: &str, baseline: &str, target: &str) {
+    println!("{name:<34}{ours:>10}{baseline:>10}  {target}");
+}
+
+fn main() {
+    let data = std::env::var_os("TOWNSFOLK_DATA").expect("TOWNSFOLK_DATA names the data folder");
+    let text = std::fs::read_to_string(Path::new(&data).join("movingai/Berlin_0_512.map")).unwrap();
+    let map = OctileMap::parse(&text).unwrap();
+    let is_open = |cell: Cell| map.is_open(cell.x as u32, cell.y as u32);
+    let streets = Grid::from_fn(map.width(), map.height(), is_open).unwrap();
+    let part = std::env::var("CITY").unwrap_or("all".into());
+    assert!(["ours", "large", "all"].contains(&&*part), "CITY is ours, large or all");
+
+    let warm = |characters| Warm::new(characters, |count| load(&streets, count));
+    let mut ours = warm(CHARACTERS);
+    let (before, figures, after) = (ours.side.work(), ours.time(), ours.side.work());
+    let late = (after.late_routes - before.late_routes) as f64;
+    let prompt = 100.0 * (1.0 - late / (after.routes - before.routes) as f64);
+    let column = ours.column(&figures, &warm(0));
+    let large = (part != "ours").then(|| warm(CHARACTERS * 10).time());
+
+    let (mut theirs, mut ratio) = (<[String; 6]>::default(), None);
+    if part == "all" {
+        let plan = Plan::of(&ours.side);
+        let config = plan.sweep();
+        println!("The baseline uses {config:?}");
+        let warm = |characters| Warm::new(characters, |count| Baseline::new(&plan, config, count));
+        let mut baseline = warm(CHARACTERS);
+        let slower = baseline.time();
+        theirs = baseline.column(&slower, &warm(0));
+        ratio = Some(slower.mean_ms / figures.mean_ms);
+
+        let mut criterion = Criterion::default().configure_from_args();
+        criterion.bench_function("city/townsfolk", |bencher| bencher.iter(|| ours.step()));
+        criterion.bench_function("city/baseline", |bencher| bencher.iter(|| baseline.step()));
+    }
+
+    println!("\n{CHARACTERS} characters, one thread, {TIMED} steps after {WARM_UP} of warm-up");
+    row("", "townsfolk", "baseline", "target");
+    let rows = [
+        ("mean step, ms", ""),
+        ("99th percentile over mean", "at most 3"),
+        ("trips", ""),
+        ("bytes a character", "at most 400"),
+        ("shared MB, with no characters", ""),
+        ("allocations", "0"),
+    ];
+    for ((name, target), (ours, theirs)) in rows.into_iter().zip(column.iter().zip(&theirs)) {
+        row(name, ours, theirs, target);
+    }
+    row("routes found within a second, %", &format!("{prompt:.2}"), "", "at least 99");
+    if let Some(ratio) = ratio {
+        row("times as fast as the baseline", &format!("{ratio:.1}"), "", "at least 20");
+    }
+    if let Some(large) = large {
+        let growth = format!("{:.1}", large.mean_ms / figures.mean_ms);
+        row("500,000 characters over 50,000", &growth, "", "at most 20");
+    }
+}

@@ -1,1 +1,0 @@
-//! The commuting city beside a hand-written baseline.
