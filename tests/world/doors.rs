@@ -46,11 +46,11 @@ fn a_route_leaves_and_re_enters_a_map_that_a_wall_splits() {
 }
 
 #[test]
-fn a_goal_that_is_cut_off_fails_in_the_step_that_asks() {
+fn a_goal_that_is_cut_off_is_refused_at_once_and_without_a_search() {
     let mut world = world(KEEP);
     assert_eq!(world.cannot("Bram", "go to island"), "no way to island");
     assert_eq!(world.cannot("Bram", "go to hall 3,0"), "no way to hall 3,0");
-    assert_eq!(world.tick(), 2);
+    assert_eq!((world.tick(), world.work().searched), (2, 0));
     world.must("Bram", "go to pit");
     assert_eq!(world.cannot("Bram", "go to yard"), "no way to yard");
     let yard = world.place("yard 0,0").unwrap();
@@ -239,4 +239,37 @@ fn the_host_asks_for_ranges_sight_and_the_closest_cell() {
     world.must("Ada", "go to hall 0,0");
     let beyond = world.place("hall 5,0").unwrap();
     assert_eq!(world.closest(ada, beyond).unwrap(), world.place("hall 2,0").ok());
+}
+
+#[test]
+fn a_crowd_with_one_goal_shares_one_distance_field() {
+    let run = |crowd: bool| {
+        let rows = ["..~~..~~..".repeat(6), "~...#.~...".repeat(6)].join("\n") + "\n";
+        let mut world = world(&format!(
+            "maps.m = {{ legend.mud = '~', rows = '''{}''' }}\nprofiles.p.terrain.mud = 3\n\
+             hotspots.base = {{ at = 'm 0,0', crowd = {crowd} }}\n\
+             kinds.k = {{ profile = 'p', behaviour = ['go to base', 'wait 9d'] }}\n\
+             spawn = {{ kind = 'k', at = 'm 0,5 to 59,59', count = 200 }}",
+            rows.repeat(30)
+        ));
+        world.set_threads(1);
+        world.step();
+        world.set_tiles(world.area("m 0,3 to 20,3").unwrap(), "wall").unwrap();
+        let arrivals = world.play("150s").into_iter().filter(|event| event.what == What::Arrived);
+        (arrivals.map(|event| event.tick).collect::<Vec<_>>(), world.work().searched)
+    };
+    let ((alone, searched_alone), (shared, searched_shared)) = (run(false), run(true));
+    assert_eq!(alone.len(), 200);
+    assert!(alone.iter().zip(&shared).all(|(a, b)| a.abs_diff(*b) <= 1));
+    assert!(searched_shared <= 2 * 3600 && searched_alone > 5 * searched_shared);
+}
+
+#[test]
+fn one_who_waits_for_a_way_to_a_thing_stops_when_it_is_gone() {
+    let mut world = world(&format!("hotspots.rock = 'island 0,0'\n{KEEP}"));
+    world.order(world.id("Bram"), "go to rock when possible").unwrap();
+    world.play("1s");
+    world.despawn(world.id("rock")).unwrap();
+    world.step();
+    assert!(world.why(world.id("Bram")).unwrap().orders.is_empty());
 }

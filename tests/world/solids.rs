@@ -86,6 +86,16 @@ fn several_who_go_to_one_place_stand_apart() {
     }
 }
 
+#[test]
+fn a_wide_body_that_cannot_get_round_gives_up() {
+    let mut world = world(
+        "maps.m.size = '9x2'\nprofiles.wide.size = 2\nkinds.k = { speed = 6, solid = true }\n\
+         spawn = [{ name = 'A', kind = 'k', at = 'm 0,0', profile = 'wide' }, { name = 'B', kind = 'k', at = 'm 4,1' }]",
+    );
+    assert_eq!(world.cannot("A", "go to m 7,0"), "stuck on the way to m 7,0");
+    assert_eq!(world.at("A"), "m 2,0");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -270,7 +270,12 @@ impl Runner<'_, '_> {
     #[inline]
     pub fn watch_walk(&mut self, frame: Frame) {
         match (frame.step, Id::from_bits(frame.data)) {
-            (BARRED, _) => self.watch_all(self.bodies.survey().barriers(self.row)),
+            (BARRED, goal) => {
+                self.watch_all(self.bodies.survey().barriers(self.row));
+                self.watch_all(
+                    goal.into_iter().flat_map(|it| [(it, Aspect::Place), (it, Aspect::Life)]),
+                );
+            }
             (BESIDE, Some(other)) => {
                 self.watch_all([
                     (other, Aspect::Place),

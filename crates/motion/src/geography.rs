@@ -1,4 +1,7 @@
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use smallvec::SmallVec;
 use townsfolk_lang::Names;
@@ -27,9 +30,12 @@ pub struct Geography {
 }
 
 /// The geography as the world was built. A save holds only how it has changed since.
+#[derive(Default)]
 pub(crate) struct Base {
     pub maps: Vec<(MapEntry, Map)>,
     pub doors: Vec<DoorDraft>,
+    /// The cells to which all travellers follow one distance field.
+    pub crowded: BTreeSet<Place>,
     /// A tile's index here is its terrain number.
     pub tiles: Names,
     /// A profile's index here is its id.

@@ -4,7 +4,8 @@ use std::{collections::HashMap, io, sync::Arc};
 
 use townsfolk_lang::{Def, Entry, Field, Names, Report, Shape, Span, Vocabulary, fold};
 use townsfolk_levels::{Level, Levels, Mapping, Origin, Spot, Tile, View};
-use townsfolk_nav::Rect;
+use townsfolk_nav::{Place, Rect};
+use townsfolk_store::Site;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{
@@ -22,6 +23,16 @@ pub const LEVELS: Shape = Shape::Record(&[
         "Tiled, LDtk or Moving AI files. `*` stands for any part of a file's name.",
     )],
     Mapping::FIELDS,
+]);
+
+/// One entry of the `hotspots` section.
+pub const HOTSPOT: Shape = Shape::Either(&[
+    Shape::Text,
+    Shape::Record(&[&[
+        Field::required("at", Shape::Text, "A place, or an area such as \"square 1,1 to 4,2\"."),
+        Field::optional("tags", Shape::Several(&Shape::Text), "Words to find it by."),
+        Field::optional("crowd", Shape::Bool, "All who go to its cell share one distance field."),
+    ]]),
 ]);
 
 /// How the geography reaches the files that a world names.
@@ -170,7 +181,7 @@ impl Sections {
         }
         let maps = drafts.into_iter().map(|draft| (draft.entry, draft.map)).collect();
         let (tiles, fingerprint) = (std::mem::take(&mut self.tiles), fingerprint.digest());
-        let base = Base { maps, doors: Vec::new(), tiles, profile_names, profiles, fingerprint };
+        let base = Base { maps, tiles, profile_names, profiles, fingerprint, ..Base::default() };
         Geography::from_base(base.into())
     }
 
@@ -180,10 +191,23 @@ impl Sections {
         let doors: Vec<_> = read.flatten().collect();
         doors.iter().for_each(|door| geography.push_door(door));
         let fingerprint = fingerprint(geography);
+        let crowded =
+            self.hotspots.iter().filter_map(|it| crowded_cell(&it.def, geography, report));
+        let crowded = crowded.collect();
         if let Some(base) = Arc::get_mut(&mut geography.base) {
-            (base.doors, base.fingerprint) = (doors, fingerprint);
+            (base.doors, base.crowded, base.fingerprint) = (doors, crowded, fingerprint);
         }
     }
+}
+
+/// The cell of a hotspot that has `crowd = true`.
+fn crowded_cell(hotspot: &Def, geography: &Geography, report: &mut Report) -> Option<Place> {
+    let crowd = hotspot.get("crowd").filter(|crowd| crowd.bool() == Some(true))?;
+    let Site { place, area } = geography.parse_site(hotspot.get("at")?.text()?).ok()?;
+    if area.min != area.max || geography.layout(place.map) != Layout::Grid {
+        report.error(crowd.span, "`crowd` is for a hotspot that is one cell of a grid");
+    }
+    Some(place)
 }
 
 fn fingerprint(geography: &Geography) -> u64 {

@@ -37,7 +37,7 @@ pub use drawing::{Pose, to_point, to_vec2};
 pub use edits::Edit;
 pub use geography::{Geography, Layout, MapEntry};
 pub use hosted::Heading;
-pub use import::{Files, LEVELS, Sections};
+pub use import::{Files, HOTSPOT, LEVELS, Sections};
 pub use maps::MAP;
 pub use place_text::ends_in_point;
 pub use profiles::{BODY_FIELDS, BodyDef, PROFILE};

@@ -133,7 +133,13 @@ impl Survey<'_> {
         let end = end.filter(|end| end.map == start.map).ok_or(NoRoute::Walled)?;
         let Router { search, waypoints, words, .. } = router;
         waypoints.clear();
-        atlas.cross(search, traveller, start, end.point, waypoints)?;
+        let base = &self.geography.base;
+        let shares =
+            base.crowded.contains(&end) && !base.profiles[self.walks[row].profile as usize].smooth;
+        match shares.then(|| atlas.field(search, traveller, end)).flatten() {
+            Some(field) => field.path(start.point.cell(), waypoints).ok_or(NoRoute::Walled)?,
+            None => atlas.cross(search, traveller, start, end.point, waypoints)?,
+        };
         for (index, &waypoint) in waypoints.iter().enumerate().rev() {
             let from = index.checked_sub(1).map_or(start.point, |before| waypoints[before].point);
             Stage::Turn(Turn::of(from, waypoint)).encode(|word| words.push(word));

@@ -39,6 +39,12 @@ impl Deciders {
         Self { budget, threads: 0, pool: None, workers: Vec::new(), questions: Vec::new() }
     }
 
+    /// The nodes that all searches have expanded.
+    pub fn searched(&self) -> u64 {
+        let work = self.workers.iter().map(|worker| worker.router.search.work());
+        work.map(|work| work.nodes).sum()
+    }
+
     /// How many threads to use now. They are started only when a step first has work for them.
     fn muster(&mut self) -> usize {
         let wanted = self.questions.len() / LEAST_SHARE;

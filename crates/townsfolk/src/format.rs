@@ -4,21 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use townsfolk_lang::{Def, Entry, Field, Report, Shape, Span, Value, fold};
 use townsfolk_mind::{ACTION, MIND_FIELDS, STEP, VERB};
-use townsfolk_motion::{BODY_FIELDS, DOOR, LEVELS, MAP, PROFILE};
+use townsfolk_motion::{BODY_FIELDS, DOOR, HOTSPOT, LEVELS, MAP, PROFILE};
 use townsfolk_store::{BINS, CLOCK, KIND_FIELDS};
 
 use crate::spawning::SPAWN;
 
 /// The newest format of world files that this version reads.
 const FORMAT: i128 = 1;
-
-const HOTSPOT: Shape = Shape::Either(&[
-    Shape::Text,
-    Shape::Record(&[&[
-        Field::required("at", Shape::Text, "A place, or an area such as \"square 1,1 to 4,2\"."),
-        Field::optional("tags", Shape::Several(&Shape::Text), "Words to find it by."),
-    ]]),
-]);
 
 const KIND: Shape = Shape::Record(&[KIND_FIELDS, BODY_FIELDS, MIND_FIELDS]);
 

@@ -54,6 +54,8 @@ pub struct Work {
     pub routes: u64,
     /// Those of the routes that a character waited more than a second for.
     pub late_routes: u64,
+    /// Cells and corners that the searches for those routes expanded.
+    pub searched: u64,
     /// Steps whose routes were found on several threads.
     pub parallel_steps: u64,
 }
@@ -193,7 +195,7 @@ impl World {
 
     /// How much it has done.
     pub fn work(&self) -> Work {
-        self.work
+        Work { searched: self.deciders.searched(), ..self.work }
     }
 
     #[inline]
