@@ -1,8 +1,8 @@
 //! Reading and writing files, with errors that name them.
 
-use std::{fs, path::Path};
+use std::{fs, io::Write, path::Path};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use townsfolk_levels::{OctileMap, ParseError};
 use townsfolk_nav::Grid;
 
@@ -25,4 +25,30 @@ pub fn fault_in(path: &Path, ParseError { line, message, .. }: ParseError) -> an
 pub fn read_grid(path: &Path) -> Result<Grid> {
     let map = parse(path, OctileMap::parse)?;
     Ok(Grid::from_fn(map.width(), map.height(), |cell| map.is_open(cell.x as u32, cell.y as u32))?)
+}
+
+/// Writes a file whole or not at all, so that a failure leaves the old one as it was.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let folder = std::path::absolute(path)?.with_file_name("");
+        let create = |path: &Path| fs::File::create_new(path);
+        let mut file = tempfile::Builder::new().make_in(folder, create)?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(path).map(drop).map_err(|error| error.error)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Writes new files below a folder. If any of them exists, none is written.
+pub fn create_all(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<()> {
+    let paths = || files.iter().map(|(path, bytes)| (folder.join(path), bytes));
+    if let Some((path, _)) = paths().find(|(path, _)| path.symlink_metadata().is_ok()) {
+        bail!("{} exists already; choose another folder", path.display());
+    }
+    paths().try_for_each(|(path, bytes)| {
+        fs::create_dir_all(path.with_file_name(""))
+            .and_then(|()| fs::File::create_new(&path)?.write_all(bytes))
+            .with_context(|| format!("cannot write {}", path.display()))
+    })
 }

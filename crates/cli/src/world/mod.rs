@@ -1,16 +1,35 @@
 //! The subcommands that read or write a world.
 
+mod canvas;
 mod check;
+mod event_log;
+mod generate;
+mod graph;
+mod new;
+mod picture;
+mod run;
 mod schema;
+mod story;
+mod trails;
 
 use anyhow::Result;
+use townsfolk::{MapId, World, WorldBuilder};
 
-use crate::output::Output;
+use crate::output::{Output, note, while_busy};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Write a small world that runs, around your level files if you like
+    New(new::Args),
+    /// Let time pass in a world, and tell what happened
+    Run(run::Args),
     /// Report every error and warning in a world
     Check(check::Args),
+    /// Print a world's maps and doors for Graphviz
+    Graph(graph::Args),
+    /// Generate a world
+    #[command(subcommand)]
+    Gen(generate::Args),
     /// Print the JSON Schema of world files
     Schema,
 }
@@ -18,8 +37,23 @@ pub enum Command {
 impl Command {
     pub fn run(&self) -> Result<Output> {
         match self {
+            Self::New(args) => new::run(args),
+            Self::Run(args) => run::run(args),
             Self::Check(args) => Ok(check::run(args)),
+            Self::Graph(args) => graph::run(args),
+            Self::Gen(args) => generate::run(args),
             Self::Schema => schema::run(),
         }
     }
+}
+
+/// Builds a world, and prints its warnings.
+fn load(builder: &WorldBuilder) -> Result<World> {
+    let world = while_busy("Loading", || builder.build())?;
+    world.warnings().iter().for_each(|warning| note(format_args!("{warning}\n")));
+    Ok(world)
+}
+
+fn map_name(world: &World, map: MapId) -> &str {
+    world.map_info(map).map_or("", |info| info.name)
 }

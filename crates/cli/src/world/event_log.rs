@@ -1,0 +1,78 @@
+//! Events as JSON Lines.
+
+use std::{
+    fs::File,
+    io::{BufWriter, Write},
+    path::Path,
+};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use townsfolk::{Event, Failure, Id, Outcome, What, World};
+
+use super::map_name;
+
+pub struct EventLog {
+    file: BufWriter<File>,
+    failed: String,
+}
+
+impl EventLog {
+    pub fn create(path: &Path) -> Result<Self> {
+        let failed = format!("cannot write {}", path.display());
+        Ok(Self { file: BufWriter::new(File::create(path).context(failed.clone())?), failed })
+    }
+
+    pub fn add(&mut self, world: &World, event: &Event) -> Result<()> {
+        let mut line = fields(world, &event.what);
+        line["tick"] = event.tick.into();
+        line["kind"] = event.kind().name().into();
+        if let Some(who) = event.who {
+            line["who"] = (*world.label(who)).into();
+        }
+        if let Some(map) = event.map {
+            line["map"] = map_name(world, map).into();
+        }
+        writeln!(self.file, "{line}").with_context(|| self.failed.clone())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.file.flush().context(self.failed)
+    }
+}
+
+fn fields(world: &World, what: &What) -> Value {
+    let label = |id: &Option<Id>| id.map(|id| world.label(id).to_string());
+    let reason = |why: &Failure| json!({ "kind": why.kind.name(), "message": why.to_string() });
+    match what {
+        What::Departed { waited, .. } => json!({ "waited": waited }),
+        What::Door { from, .. } => json!({ "from": map_name(world, *from) }),
+        What::Move { kind, from, to, seconds, .. } => json!({
+            "move": format!("{kind:?}").to_lowercase(),
+            "from": from.to_array(),
+            "to": to.to_array(),
+            "seconds": seconds,
+        }),
+        What::Animation { name, .. } => json!({ "name": **name }),
+        What::Say { text, .. } => json!({ "text": **text }),
+        What::Applied { action, target, .. } => {
+            json!({ "action": **action, "target": label(target) })
+        }
+        What::Failed { action, failure, .. } => {
+            json!({ "action": **action, "failure": reason(failure) })
+        }
+        What::OrderEnded { order, outcome, .. } => {
+            let failure =
+                if let Outcome::Failed(why) = outcome { reason(why) } else { Value::Null };
+            json!({ "order": order, "outcome": outcome.name(), "failure": failure })
+        }
+        What::Verb { name, arguments, target, ticket, .. } => json!({
+            "name": **name,
+            "arguments": **arguments,
+            "target": label(target),
+            "ticket": ticket,
+        }),
+        What::VerbStopped { ticket, .. } => json!({ "ticket": ticket }),
+        _ => json!({}),
+    }
+}

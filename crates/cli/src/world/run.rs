@@ -1,0 +1,166 @@
+//! `townsfolk run`.
+
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use townsfolk::{What, World};
+
+use super::{event_log::EventLog, load, picture, story::Story, trails::Trails};
+use crate::{
+    files,
+    output::{Output, note, progress},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A world's folder, or its one file
+    world: PathBuf,
+    /// How many steps to take, from where the world stands
+    #[arg(long, value_name = "N", conflicts_with = "duration")]
+    ticks: Option<u64>,
+    /// How long to run: 90s is playing time; 10min, 8h and 2d are on the game clock
+    #[arg(long = "for", value_name = "TIME", default_value = "1h", value_parser = duration)]
+    duration: String,
+    /// The key of all randomness, instead of the world's own
+    #[arg(long, value_name = "S", conflicts_with = "load")]
+    seed: Option<u64>,
+    /// How many threads a step may use; 0 is one for each core
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    threads: usize,
+    /// Start from a save of this world
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Save the world at the end
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Write the events as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    events: Option<PathBuf>,
+    /// Draw the world at the end
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+    /// Explain what a character is doing at the end
+    #[arg(long, value_name = "NAME")]
+    why: Vec<String>,
+}
+
+/// A misspelt duration is bad usage, so it is tried on an empty world before the real one loads.
+fn duration(text: &str) -> Result<String> {
+    World::from_toml("maps.any.size = '1x1'")?.ticks_in(text)?;
+    Ok(text.into())
+}
+
+pub fn run(args: &Args) -> Result<Output> {
+    let builder = World::builder().folder(&args.world);
+    let mut world = load(&args.seed.into_iter().fold(builder, |builder, s| builder.seed(s)))?;
+    world.set_threads(args.threads);
+    let mut reset = Vec::new();
+    if let Some(path) = &args.load {
+        let failed = || format!("cannot load {}", path.display());
+        reset = world.restore(&std::fs::read(path).with_context(failed)?).with_context(failed)?;
+        reset.iter().for_each(|what| note(format_args!("warning: {what}")));
+    }
+    let ticks = args.ticks.map_or_else(|| world.ticks_in(&args.duration), Ok)?;
+    let asked = args.why.iter().map(|name| world.character(name)).collect::<Result<Vec<_>, _>>()?;
+    let mut log = args.events.as_deref().map(EventLog::create).transpose()?;
+    let mut trails = args.png.as_ref().map(|path| (path, Trails::new(&world)));
+    let (mut story, mut times) = (Story::new(&world), StepTimes::default());
+
+    for verb in world.pending_verbs() {
+        world.finish_verb(verb.who, verb.ticket, Ok(()))?;
+    }
+    for _ in progress("Running", ticks).wrap_iter(0..ticks) {
+        let started = Instant::now();
+        let events = world.step();
+        times.add(started.elapsed());
+        for event in &events {
+            story.add(&world, event);
+            log.iter_mut().try_for_each(|log| log.add(&world, event))?;
+            if let (Some(who), What::Verb { ticket: Some(ticket), .. }) = (event.who, &event.what) {
+                // This is refused only if the same step has ended the wait already.
+                _ = world.finish_verb(who, *ticket, Ok(()));
+            }
+        }
+        trails.iter_mut().for_each(|(_, trails)| trails.follow(&world, &events));
+    }
+
+    if let Some(path) = &args.save {
+        files::replace(path, &world.save())?;
+    }
+    log.map(EventLog::finish).transpose()?;
+    if let Some((path, trails)) = trails {
+        files::replace(path, &picture::draw(&world, &trails)?)?;
+    }
+    let (mut text, hash) = (story.tell(&world), format!("{:016x}", world.hash()));
+    let mut whys = BTreeMap::new();
+    for id in asked {
+        let (name, why) = (world.label(id).to_string(), world.why(id)?.to_string());
+        text += &format!("\n{name}\n  {}\n", why.trim_end().replace('\n', "\n  "));
+        whys.insert(name, why);
+    }
+    text += &format!("\nTick {}, hash {hash}, {:.4} ms a step.", world.tick(), times.mean_ms());
+    let json = json!({
+        "tick": world.tick(),
+        "time": world.time().to_string(),
+        "hash": hash,
+        "characters": world.characters().len(),
+        "carriers": 0,
+        "step_ms": times.to_json(),
+        "reset": reset,
+        "why": whys,
+    });
+    Ok(Output::new(text, json))
+}
+
+/// How long steps took, in memory that does not grow with their number.
+#[derive(Default)]
+struct StepTimes {
+    steps: u64,
+    total: Duration,
+    longest: Duration,
+    /// Steps by their nanoseconds, rounded down to eight significant bits.
+    counts: BTreeMap<u64, u64>,
+}
+
+impl StepTimes {
+    fn add(&mut self, time: Duration) {
+        let nanos = time.as_nanos() as u64;
+        let dropped = nanos.max(1).ilog2().saturating_sub(7);
+        *self.counts.entry(nanos >> dropped << dropped).or_default() += 1;
+        (self.steps, self.total) = (self.steps + 1, self.total + time);
+        self.longest = self.longest.max(time);
+    }
+
+    fn mean_ms(&self) -> f64 {
+        self.total.as_secs_f64() * 1e3 / self.steps.max(1) as f64
+    }
+
+    fn to_json(&self) -> Value {
+        let mut slower = 0;
+        let p99 = self.counts.iter().rev().find_map(|(&nanos, count)| {
+            slower += count;
+            (slower > self.steps / 100).then_some(nanos as f64 / 1e6)
+        });
+        let max = self.longest.as_nanos() as f64 / 1e6;
+        json!({ "mean": self.mean_ms(), "p99": p99.unwrap_or(0.0), "max": max })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_percentile_is_right_to_one_part_in_a_hundred() {
+        let mut times = StepTimes::default();
+        (1..=1000).for_each(|ms| times.add(Duration::from_millis(ms)));
+        let json = times.to_json();
+        assert!((982.0..=990.0).contains(&json["p99"].as_f64().unwrap()));
+        assert_eq!([&json["mean"], &json["max"]], [500.5, 1000.0]);
+    }
+}
