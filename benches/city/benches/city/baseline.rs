@@ -103,10 +103,10 @@ impl Plan {
                 started.elapsed()
             };
             let each: Duration = once().min(once()) / 400;
-            println!("  {config:?}: {each:.0?} a route");
+            println!("  {config:?}: {each:.2?} a route");
             each
         };
-        let configs = [8, 16, 24, 32, 48, 64, 96].into_iter().flat_map(|size| {
+        let configs = [24, 32, 48, 64, 96, 128].into_iter().flat_map(|size| {
             let config = PathCacheConfig::with_chunk_size(size);
             [true, false].map(|a_star_fallback| PathCacheConfig { a_star_fallback, ..config })
         });
