@@ -1,5 +1,5 @@
 use townsfolk_motion::{Bodies, Router, Survey, Target};
-use townsfolk_store::{Channel, Id, Purpose, Question, Timer};
+use townsfolk_store::{Channel, Id, Purpose, Question, Timer, fetch};
 
 use crate::{
     Library, Mind,
@@ -49,6 +49,10 @@ impl Minds {
         });
         state.sort_fairly(&mut self.rows);
         bodies.state.stirred = stirred;
+        fetch(&self.rows, |row| {
+            minds[row].wake ^ minds[row].frames.last().map_or(0, |top| top.data)
+        });
+        bodies.fetch_journeys(&self.rows);
         for &row in &self.rows {
             Runner::new(&self.library, bodies, &mut minds[row], row, purpose, &mut self.ended)
                 .run();

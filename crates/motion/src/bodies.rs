@@ -1,7 +1,9 @@
 use std::collections::BTreeMap;
 
 use townsfolk_nav::{Place, Point};
-use townsfolk_store::{Aspect, Channel, EventKind, Id, Roster, State, Store, Timer, Topic, What};
+use townsfolk_store::{
+    Aspect, Channel, EventKind, Id, Roster, State, Store, Timer, Topic, What, fetch,
+};
 
 use crate::{
     Aim, BodyDef, Geography, Survey,
@@ -367,18 +369,17 @@ impl Bodies<'_> {
         let mut in_order = std::mem::take(&mut self.traffic.in_order);
         let (now, mut woken) = (self.now(), 0);
         let is_due = |walk: &Walk| walk.stride != Stride::Still && walk.leg.end <= now;
-        for timer in due.iter().filter(|timer| timer.channel() == Channel::Body) {
-            let Some(row) = self.state.row_at(timer.index()) else { continue };
-            if !is_due(&self.walks[row]) {
-                continue;
-            }
-            // Turning a corner touches nobody else, so it need not wait for its place in the order.
-            if self.turn_corner(row) {
-                woken += 1;
-            } else {
-                in_order.push(row);
-            }
-        }
+        let timers = due.iter().filter(|timer| timer.channel() == Channel::Body);
+        in_order.extend(timers.filter_map(|timer| self.state.row_at(timer.index())));
+        self.fetch_legs(&in_order);
+        // Turning a corner touches nobody else, so it need not wait for its place in the order.
+        in_order.retain(|&row| {
+            let is_due = is_due(&self.walks[row]);
+            let turned = is_due && self.turn_corner(row);
+            woken += usize::from(turned);
+            is_due && !turned
+        });
+        self.fetch_journeys(&in_order);
         self.state.sort_fairly(&mut in_order);
         for row in in_order.drain(..) {
             if is_due(&self.walks[row]) {
@@ -388,6 +389,19 @@ impl Bodies<'_> {
         }
         self.traffic.in_order = in_order;
         woken
+    }
+
+    /// Brings what the ends of these legs will touch into the cache.
+    fn fetch_legs(&self, rows: &[usize]) {
+        fetch(rows, |row| self.walks[row].leg.end ^ self.id(row).to_bits());
+        fetch(rows, |row| self.traffic.routes.0.peek(&self.walks[row].route).unwrap_or(0).into());
+        fetch(rows, |row| self.strokes.digest(row));
+    }
+
+    /// Brings what setting out, passing a door or arriving will touch into the cache.
+    pub fn fetch_journeys(&self, rows: &[usize]) {
+        fetch(rows, |row| self.walks[row].leg.end ^ u64::from(self.journeys[row].question));
+        fetch(rows, |row| self.state.kind_id(self.id(row)).map_or(0, |kind| kind.0.into()));
     }
 
     /// Starts the next leg if that is all there is to do, and says whether it was.

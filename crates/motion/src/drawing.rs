@@ -76,6 +76,13 @@ fn along(origin: Origin, velocity: Velocity, since: Since, tick: u64, blend: f32
 }
 
 impl Strokes<'_> {
+    /// Reads each column of a row, for [`fetch`](townsfolk_store::fetch).
+    #[inline]
+    pub fn digest(&self, row: usize) -> u64 {
+        (self.origins[row].0.x.to_bits() ^ self.velocities[row].0.x.to_bits() ^ self.since[row].0)
+            .into()
+    }
+
     #[inline]
     pub fn set(&mut self, row: usize, leg: &Leg) {
         (self.origins[row], self.velocities[row], self.since[row]) = stroke(leg);

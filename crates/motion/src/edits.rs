@@ -113,6 +113,7 @@ impl Geography {
         let old = &self.maps[id.index()];
         entry.name = old.name.clone();
         self.soil(id, old.bounds);
+        self.has_networks |= entry.layout == Layout::Network;
         self.maps[id.index()] = entry;
         self.edits.tiles.retain(|(map, _), _| *map != id);
         self.edits.covered.retain(|(map, _), _| *map != id);

@@ -22,6 +22,8 @@ pub struct Geography {
     /// A map's index here is its id.
     pub(crate) map_names: Names,
     pub(crate) maps: Vec<MapEntry>,
+    /// Whether any map is a network or ever was, so that a path may have an owner.
+    pub(crate) has_networks: bool,
     /// By door id.
     pub(crate) locks: Vec<Option<Arc<Lock>>>,
     doors_by_cell: BTreeMap<(MapId, Cell), SmallVec<[DoorId; 2]>>,
@@ -107,6 +109,7 @@ impl Geography {
             atlas: Atlas::default(),
             map_names: Names::default(),
             maps: Vec::new(),
+            has_networks: false,
             locks: Vec::new(),
             doors_by_cell: BTreeMap::new(),
             base: base.clone(),
@@ -126,6 +129,7 @@ impl Geography {
 
     pub(crate) fn push_map(&mut self, entry: MapEntry, map: Map) -> MapId {
         self.map_names.intern(&entry.name);
+        self.has_networks |= entry.layout == Layout::Network;
         self.maps.push(entry);
         self.atlas.add_map(map)
     }

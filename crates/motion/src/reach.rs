@@ -3,7 +3,7 @@
 use townsfolk_nav::{Cost, Goal, NoRoute, Place, Rect, Search, Traveller};
 use townsfolk_store::{Failure, FailureKind};
 
-use crate::{Layout, Survey};
+use crate::Survey;
 
 impl Survey<'_> {
     /// The cost in cells, and every turn and door exit, of the route that an agent would take now.
@@ -36,11 +36,9 @@ impl Survey<'_> {
     /// at most `most` such sets.
     pub fn origins(&self, most: usize) -> Option<Vec<(Traveller, Place)>> {
         let atlas = &self.geography.atlas;
-        let has_owners = self.geography.maps().any(|(_, map)| map.layout == Layout::Network);
         let mut origins: Vec<(Traveller, Place)> = Vec::new();
         for row in 0..self.walks.len() {
-            let who =
-                if has_owners { self.traveller(row) } else { self.walks[row].profile().into() };
+            let who = self.traveller(row);
             let start = self.start(row);
             if !origins
                 .iter()

@@ -98,7 +98,8 @@ impl Survey<'_> {
     #[inline]
     pub fn traveller(&self, row: usize) -> Traveller {
         let profile = self.walks[row].profile();
-        match self.state.name_index(self.state.agents()[row]) {
+        let name = || self.state.name_index(self.state.agents()[row]);
+        match self.geography.has_networks.then(name).flatten() {
             Some(name) => profile.owning(Owner::from_index(name as usize)),
             None => profile.into(),
         }

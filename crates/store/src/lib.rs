@@ -32,7 +32,7 @@ pub use failure::{Failure, FailureKind};
 pub use id::Id;
 pub use kind::{BINS, KIND_FIELDS, Kind, KindId, flatten_kinds, read_kinds};
 pub use question::{Question, Questions, Topic};
-pub use roster::{Roster, Store};
+pub use roster::{Roster, Store, fetch};
 pub use saved::{Damaged, SavedStore};
 pub use scene::{Proposal, Rule, Scene, Whereabouts};
 pub use stack_pool::{Stack, StackPool};

@@ -99,3 +99,12 @@ impl Store {
         self.roster.ecs.len() as usize
     }
 }
+
+/// Reads something of each row only to have it in the cache.
+///
+/// The rows that wake in a tick lie anywhere, so each is a cache miss. Met one by one in a long
+/// loop, the misses are waited for in turn; in a loop this short the processor overlaps them.
+#[inline]
+pub fn fetch(rows: &[usize], read: impl Fn(usize) -> u64) {
+    std::hint::black_box(rows.iter().fold(0, |all, &row| all ^ read(row)));
+}
