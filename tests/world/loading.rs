@@ -83,6 +83,7 @@ fn each_slip_gets_one_message() {
         ("spawn = [{ kind = 'k', at = 'm 2,0' }]", "m 2,0 is a wall"),
         ("spawn = [{ kind = 'k', at = 'm', bins = { gold = 10 } }]", "10 is above"),
         ("spawn = [{ kind = 'k', at = 'm', name = 'A', count = 2 }]", "cannot share one name"),
+        ("spawn = [{ kind = 'elf', at = 'm' }, { kind = 'Elf', at = 'm' }]", "unknown kind `elf`"),
         ("spawn = [{ kind = 'k', at = 'random k' }]", "there is nothing to put it at"),
     ] {
         let found = problems(&format!("{BASE}{toml}"));

@@ -86,7 +86,8 @@ fn equal_priorities_take_turns_unless_one_replaces() {
 fn an_order_can_carry_a_target() {
     let mut world = world(LANE);
     let post = world.spawn(Spawn::new("person", "m 9,4")).unwrap();
-    world.must("Bram", Order::new(["go to target", "face target"]).target(post));
+    let events = world.must("Bram", Order::new(["go to target", "face target"]).target(post));
+    assert_eq!(events.iter().filter(|event| event.what == What::Arrived).count(), 1);
     assert_eq!(world.at("Bram"), "m 8,4");
 }
 

@@ -124,3 +124,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn those_who_move_to_a_map_do_not_pile_up_in_its_door() {
+    let mut world = world(
+        "maps = { a.size = '3x1', b.size = '3x3' }\ndoors = { between = ['a 2,0', 'b 0,0'] }\n\
+         kinds.k.behaviour = ['move to b', 'wait 1d']\nspawn = { kind = 'k', at = 'a', count = 8 }",
+    );
+    world.play("9s");
+    assert_eq!((cells(&world).len(), world.bodies(world.map("b").unwrap()).len()), (8, 8));
+}

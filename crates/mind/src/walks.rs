@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use townsfolk_motion::{Aim, Progress, Target, distance};
-use townsfolk_store::{Aspect, Failure, FailureKind, Id, Site};
+use townsfolk_store::{Aspect, EventKind, Failure, FailureKind, Id, Site, What};
 
 use crate::{
     mind::Frame,
@@ -117,7 +117,7 @@ impl Runner<'_, '_> {
                 self.bodies.halt(self.row);
                 return self.pursue(ARMS_LENGTH, None, true);
             }
-            Some(thing) => survey.aim_at(self.row, thing),
+            Some(thing) => self.aim_at(thing, barred),
             None => self.site(target).map(|site| Aim::Place(site.place)),
         };
         let Some(aim) = aim else { return self.missing() };
@@ -126,10 +126,21 @@ impl Runner<'_, '_> {
         if self.progress() == Progress::Arrived { self.arrived(barred, thing) } else { Flow::Sleep }
     }
 
+    /// `move to` takes a map as a hotspot, and so does not stop in its door.
+    #[inline]
+    fn aim_at(&self, thing: Id, barred: IfBarred) -> Option<Aim> {
+        match self.bodies.survey().aim_at(self.row, thing)? {
+            Aim::Map(map) if barred == IfBarred::Wander => {
+                Some(Aim::Area(map, self.bodies.geography.map_site(map).area))
+            }
+            aim => Some(aim),
+        }
+    }
+
     /// The walk is over, but a unit may have been moved or removed meanwhile.
     fn arrive(&mut self, target: &Target, barred: IfBarred, thing: Option<Id>) -> Flow {
         let survey = self.bodies.survey();
-        match thing.map(|thing| survey.aim_at(self.row, thing)) {
+        match thing.map(|thing| self.aim_at(thing, barred)) {
             Some(None) => self.missing(),
             Some(Some(aim)) if aim != survey.aim(self.row) => self.set_out(target, barred),
             _ => self.arrived(barred, thing),
@@ -203,6 +214,9 @@ impl Runner<'_, '_> {
             let moves_on = other.is_some_and(|other| survey.is_moving(other));
             if !at_rest {
                 self.bodies.halt(row);
+                if ends_there && frame.step == PURSUING {
+                    self.post(EventKind::Arrived, || What::Arrived);
+                }
             }
             self.bodies.face_point(row, place.point);
             self.top().step = BESIDE;

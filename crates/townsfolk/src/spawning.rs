@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use townsfolk_lang::{Amount, Def, Entry, Field, Key, Mistake, Report, Shape, Slot, Span, fold};
+use townsfolk_lang::{
+    Amount, Def, Entry, Field, Key, Mistake, Names, Report, Shape, Slot, Span, fold,
+};
 use townsfolk_mind::{Mind, STEP, TreeId};
 use townsfolk_motion::{
     BODY_FIELDS, BodyDef, BodyParts, Geography, Router, Survey, Target, ends_in_point,
@@ -133,7 +135,13 @@ impl World {
     /// Spawns a world's first things. Each is placed once what it is placed at exists, and links
     /// are made last, so the order in which they were written does not matter.
     pub(crate) fn populate(&mut self, spawns: &[Def], report: &mut Report) {
-        let mut plans: Vec<_> = spawns.iter().filter_map(|def| self.plan(def, report)).collect();
+        // A level file can have hundreds of objects of a kind that is missing; one error tells it.
+        let (mut unknown, classes) = (Names::default(), self.store.state.words.classes.clone());
+        let mut is_news = |kind: &str| classes.find(kind).is_some() || unknown.add(kind).is_some();
+        let worth_reading = spawns
+            .iter()
+            .filter(|def| def.get("kind").and_then(Def::text).is_some_and(&mut is_news));
+        let mut plans: Vec<_> = worth_reading.filter_map(|def| self.plan(def, report)).collect();
         let state = &mut self.store.state;
         let mut counts = vec![0; state.kinds.len()];
         plans.iter().for_each(|plan| counts[plan.kind.index()] += plan.count);
