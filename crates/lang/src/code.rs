@@ -100,12 +100,18 @@ pub(crate) enum Op {
     Host { function: u32, arity: u8 },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Unary {
+/// An operation on one number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    /// `-a`
     Negate,
+    /// `not a`
     Not,
+    /// `abs(a)`
     Abs,
+    /// `floor(a)`
     Floor,
+    /// `ceil(a)`
     Ceil,
 }
 
@@ -187,7 +193,7 @@ impl Op {
             Self::Unary(unary) => stacks.number().and_then(|a| unary.apply(a)),
             Self::Binary(operator) => {
                 let b = stacks.number();
-                apply(operator, stacks.number(), b)
+                operator.apply(stacks.number(), b)
             }
             Self::Least => stacks.number().zip(stacks.number()).map(|(b, a)| a.min(b)),
             Self::Greatest => stacks.number().zip(stacks.number()).map(|(b, a)| a.max(b)),
@@ -210,7 +216,9 @@ impl Op {
 }
 
 impl Unary {
-    pub(crate) fn apply(self, a: Amount) -> Option<Amount> {
+    /// The result, unless it overflows.
+    #[inline]
+    pub fn apply(self, a: Amount) -> Option<Amount> {
         match self {
             Self::Negate => Some(-a),
             Self::Not => Some((a == Amount::ZERO).into()),
@@ -221,24 +229,28 @@ impl Unary {
     }
 }
 
-pub(crate) fn apply(operator: Operator, a: Option<Amount>, b: Option<Amount>) -> Option<Amount> {
-    let truth = |value: Option<Amount>| value.map(|amount| amount != Amount::ZERO);
-    let either = |wanted| truth(a) == Some(wanted) || truth(b) == Some(wanted);
-    match operator {
-        Operator::And if either(false) => Some(Amount::ZERO),
-        Operator::And => a.and(b).map(|_| Amount::ONE),
-        Operator::Or if either(true) => Some(Amount::ONE),
-        Operator::Or => a.and(b).map(|_| Amount::ZERO),
-        Operator::Add => a?.checked_add(b?),
-        Operator::Subtract => a?.checked_sub(b?),
-        Operator::Multiply => a?.checked_mul(b?),
-        Operator::Divide => a?.checked_div(b?),
-        Operator::Remainder => a?.checked_rem(b?),
-        Operator::Less => Some((a? < b?).into()),
-        Operator::AtMost => Some((a? <= b?).into()),
-        Operator::Greater => Some((a? > b?).into()),
-        Operator::AtLeast => Some((a? >= b?).into()),
-        Operator::Equal => Some((a? == b?).into()),
-        Operator::Unequal => Some((a? != b?).into()),
+impl Operator {
+    /// The result, where `None` is a missing value.
+    #[inline]
+    pub fn apply(self, a: Option<Amount>, b: Option<Amount>) -> Option<Amount> {
+        let truth = |value: Option<Amount>| value.map(|amount| amount != Amount::ZERO);
+        let either = |wanted| truth(a) == Some(wanted) || truth(b) == Some(wanted);
+        match self {
+            Self::And if either(false) => Some(Amount::ZERO),
+            Self::And => a.and(b).map(|_| Amount::ONE),
+            Self::Or if either(true) => Some(Amount::ONE),
+            Self::Or => a.and(b).map(|_| Amount::ZERO),
+            Self::Add => a?.checked_add(b?),
+            Self::Subtract => a?.checked_sub(b?),
+            Self::Multiply => a?.checked_mul(b?),
+            Self::Divide => a?.checked_div(b?),
+            Self::Remainder => a?.checked_rem(b?),
+            Self::Less => Some((a? < b?).into()),
+            Self::AtMost => Some((a? <= b?).into()),
+            Self::Greater => Some((a? > b?).into()),
+            Self::AtLeast => Some((a? >= b?).into()),
+            Self::Equal => Some((a? == b?).into()),
+            Self::Unequal => Some((a? != b?).into()),
+        }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use crate::{
     Amount, ClockField, Code, Condition, Facts, Who,
-    code::{Op, Stacks, Unary, apply},
+    code::{Op, Stacks, Unary},
     syntax::Operator,
 };
 
@@ -142,7 +142,7 @@ fn binary(operator: Operator, a: Range, b: Range) -> Range {
         _ => {}
     }
     let ([a0, a1], [b0, b1]) = (a?, b?);
-    let at = |x, y| apply(operator, Some(x), Some(y));
+    let at = |x, y| operator.apply(Some(x), Some(y));
     if a0 == a1 && b0 == b1 {
         return at(a0, b0).map(|exact| [exact; 2]);
     }

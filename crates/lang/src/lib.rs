@@ -20,7 +20,7 @@ mod shape;
 pub mod syntax;
 
 pub use amount::{Amount, ParseAmountError};
-pub use code::{ClockField, Code, Facts, Key, Role, Who};
+pub use code::{ClockField, Code, Facts, Key, Role, Unary, Who};
 pub use compile::{Vocabulary, WEEKDAYS, is_reserved};
 pub use def::{Def, Entry, Value};
 pub use diagnostic::{Diagnostic, Mistake, Report, Severity, Span};

@@ -1,122 +1,136 @@
-//! Which nodes of a directed graph lead to which, without a search.
+//! Which nodes of a directed graph lead to which, answered without a search.
 
-use std::sync::OnceLock;
+use std::ops::Range;
 
-use fixedbitset::FixedBitSet;
+const NONE: u32 = u32::MAX;
 
-/// Graphs with at most this many groups have all their rows made by [`Reach::fill`].
-const FEW_GROUPS: usize = 4096;
-
-/// Nodes that lead to each other form a *group*. Each group has a row of bits for the groups that
-/// it leads to, made when first needed.
-#[derive(Debug)]
+/// Nodes that all lead to each other form a *part*. Parts are numbered in the order in which a
+/// depth-first walk finishes them, so those that one part leads to make up few ranges of numbers.
+#[derive(Clone, Debug)]
 pub(crate) struct Reach {
-    groups: Vec<u32>,
+    /// By node; `NONE` for a number that is no node.
+    part_of: Vec<u32>,
+    /// By part: where in `ranges` the parts that it leads to are, itself included.
+    parts: Vec<Range<usize>>,
+    ranges: Vec<Range<u32>>,
+    /// By part: the lowest part that it is joined to, whichever way the edges point.
     regions: Vec<u32>,
-    /// The arcs between groups.
-    onward: Adjacency,
-    rows: Vec<OnceLock<FixedBitSet>>,
-}
-
-#[derive(Debug)]
-struct Adjacency(Vec<(u32, u32)>);
-
-impl Adjacency {
-    fn new(arcs: impl Iterator<Item = (u32, u32)>) -> Self {
-        let mut arcs: Vec<_> = arcs.filter(|(from, to)| from != to).collect();
-        arcs.sort_unstable();
-        arcs.dedup();
-        Self(arcs)
-    }
-
-    fn after(&self, node: u32) -> impl Iterator<Item = u32> {
-        let arcs = &self.0[self.0.partition_point(|arc| arc.0 < node)..];
-        arcs.iter().take_while(move |arc| arc.0 == node).map(|arc| arc.1)
-    }
-
-    /// Labels what each of `seeds` in turn newly leads to, and counts the labels.
-    fn partition(&self, count: usize, seeds: impl Iterator<Item = u32>) -> (Vec<u32>, u32) {
-        let (mut labels, mut next, mut pending) = (vec![u32::MAX; count], 0, Vec::new());
-        for seed in seeds {
-            let is_new = labels[seed as usize] == u32::MAX;
-            pending.push(seed);
-            while let Some(node) = pending.pop() {
-                if labels[node as usize] == u32::MAX {
-                    labels[node as usize] = next;
-                    pending.extend(self.after(node));
-                }
-            }
-            next += u32::from(is_new);
-        }
-        (labels, next)
-    }
-
-    /// Every node, in the order in which a depth-first walk leaves them.
-    fn postorder(&self, count: usize) -> Vec<u32> {
-        let (mut order, mut seen) = (Vec::new(), FixedBitSet::with_capacity(count));
-        let mut pending: Vec<_> = (0..count as u32).map(|node| (node, false)).collect();
-        while let Some((node, leaving)) = pending.pop() {
-            if leaving {
-                order.push(node);
-            } else if !seen.put(node as usize) {
-                pending.push((node, true));
-                pending.extend(self.after(node).map(|next| (next, false)));
-            }
-        }
-        order
-    }
 }
 
 impl Reach {
-    /// `ties` join regions as `arcs` do, but lead nowhere.
-    pub fn new(count: usize, arcs: &[(u32, u32)], ties: &[(u32, u32)]) -> Self {
-        let order = Adjacency::new(arcs.iter().copied()).postorder(count);
-        let backward = Adjacency::new(arcs.iter().map(|&(from, to)| (to, from)));
-        let (groups, group_count) = backward.partition(count, order.into_iter().rev());
-        let both_ways =
-            Adjacency::new(arcs.iter().chain(ties).flat_map(|&(a, b)| [(a, b), (b, a)]));
-        let (regions, _) = both_ways.partition(count, 0..count as u32);
-        let onward = Adjacency::new(
-            arcs.iter().map(|&(from, to)| (groups[from as usize], groups[to as usize])),
-        );
-        Self { groups, regions, onward, rows: (0..group_count).map(|_| OnceLock::new()).collect() }
+    /// Tarjan's algorithm, over `nodes` whose numbers are below `count`.
+    pub fn new<I: Iterator<Item = u32>>(
+        count: usize,
+        nodes: impl Iterator<Item = u32>,
+        edges: impl Fn(u32) -> I,
+    ) -> Self {
+        let (parts, ranges, regions) = Default::default();
+        let mut reach = Self { part_of: vec![NONE; count], parts, ranges, regions };
+        // The nodes that are in no part yet, and each one's position among them.
+        let (mut waiting, mut position) = (Vec::new(), vec![NONE; count]);
+        // The walk: a node, the lowest position that it is known to lead to, and its other edges.
+        let mut path: Vec<(u32, u32, I)> = Vec::new();
+        for root in nodes {
+            let mut entering = Some(root).filter(|&root| position[root as usize] == NONE);
+            loop {
+                if let Some(node) = entering.take() {
+                    position[node as usize] = waiting.len() as u32;
+                    path.push((node, waiting.len() as u32, edges(node)));
+                    waiting.push(node);
+                }
+                let Some((node, low, rest)) = path.last_mut() else { break };
+                match rest.next() {
+                    Some(next) if position[next as usize] == NONE => entering = Some(next),
+                    Some(next) if reach.part_of[next as usize] == NONE => {
+                        *low = position[next as usize].min(*low);
+                    }
+                    Some(_) => {}
+                    None => {
+                        let (low, is_first) = (*low, *low == position[*node as usize]);
+                        path.pop();
+                        if is_first {
+                            reach.add_part(&waiting[low as usize..], &edges);
+                            waiting.truncate(low as usize);
+                        } else if let Some((_, parent_low, _)) = path.last_mut() {
+                            *parent_low = low.min(*parent_low);
+                        }
+                    }
+                }
+            }
+        }
+        reach.tie([]);
+        reach
     }
 
-    /// The label of the part of the graph that holds together, directions aside.
-    pub fn region(&self, node: u32) -> u32 {
-        self.regions[node as usize]
-    }
-
-    pub fn leads(&self, from: u32, to: u32) -> bool {
-        let (from, to) = (self.groups[from as usize], self.groups[to as usize]);
-        from == to || from < to && self.row(from)[to as usize]
-    }
-
-    /// Makes the rows now, so that no query has to, unless they would be large.
-    pub fn fill(&self) {
-        if self.rows.len() <= FEW_GROUPS {
-            (0..self.rows.len() as u32).rev().for_each(|group| _ = self.row(group));
+    /// Puts each pair of nodes in one region, though neither may lead to the other.
+    pub fn tie(&mut self, pairs: impl IntoIterator<Item = (u32, u32)>) {
+        for (a, b) in pairs {
+            self.join(self.part_of[a as usize], self.part_of[b as usize]);
+        }
+        for part in 0..self.regions.len() {
+            self.regions[part] = self.regions[self.regions[part] as usize];
         }
     }
 
-    fn row(&self, group: u32) -> &FixedBitSet {
-        self.rows[group as usize].get_or_init(|| {
-            let (mut row, mut pending) = (FixedBitSet::with_capacity(self.rows.len()), vec![group]);
-            while let Some(group) = pending.pop() {
-                match self.rows[group as usize].get() {
-                    _ if row.put(group as usize) => {}
-                    Some(known) => row.union_with(known),
-                    None => pending.extend(self.onward.after(group)),
-                }
+    fn join(&mut self, a: u32, b: u32) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.regions[a.max(b) as usize] = a.min(b);
+    }
+
+    /// Adds a part, all of whose edges lead into itself or into earlier ones.
+    fn add_part<I: Iterator<Item = u32>>(&mut self, members: &[u32], edges: impl Fn(u32) -> I) {
+        let part = self.parts.len() as u32;
+        members.iter().for_each(|&node| self.part_of[node as usize] = part);
+        let targets = members.iter().flat_map(|&node| edges(node));
+        let mut next: Vec<u32> =
+            targets.map(|to| self.part_of[to as usize]).filter(|&to| to != part).collect();
+        next.sort_unstable();
+        next.dedup();
+
+        self.regions.push(part);
+        let mut all = Vec::from_iter(std::iter::once(part..part + 1));
+        for to in next {
+            all.extend_from_slice(&self.ranges[self.parts[to as usize].clone()]);
+            self.join(part, to);
+        }
+        all.sort_unstable_by_key(|range| range.start);
+        all.dedup_by(|later, kept| {
+            let joins = later.start <= kept.end;
+            if joins {
+                kept.end = kept.end.max(later.end);
             }
-            row
-        })
+            joins
+        });
+        self.parts.push(self.ranges.len()..self.ranges.len() + all.len());
+        self.ranges.append(&mut all);
+    }
+
+    fn root(&mut self, mut part: u32) -> u32 {
+        while self.regions[part as usize] != part {
+            let above = self.regions[self.regions[part as usize] as usize];
+            self.regions[part as usize] = above;
+            part = above;
+        }
+        part
+    }
+
+    /// Whether a way leads from the node `from` to `to`, which need not be a node.
+    pub fn leads(&self, from: u32, to: u32) -> bool {
+        let to = self.part_of[to as usize];
+        let ranges = &self.ranges[self.parts[self.part_of[from as usize] as usize].clone()];
+        ranges
+            .get(ranges.partition_point(|range| range.end <= to))
+            .is_some_and(|range| range.start <= to)
+    }
+
+    pub fn region(&self, node: u32) -> u32 {
+        self.regions[self.part_of[node as usize] as usize]
     }
 
     pub fn bytes(&self) -> usize {
-        let filled = self.rows.iter().filter_map(OnceLock::get).count();
-        8 * (self.groups.len() + self.onward.0.len())
-            + size_of_val(&*self.rows)
-            + filled * self.rows.len() / 8
+        size_of_val(&*self.part_of)
+            + size_of_val(&*self.parts)
+            + size_of_val(&*self.ranges)
+            + size_of_val(&*self.regions)
     }
 }

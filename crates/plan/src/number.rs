@@ -4,7 +4,8 @@ use std::{
 };
 
 use smallvec::SmallVec;
-use townsfolk_lang::Amount;
+pub(crate) use townsfolk_lang::Unary;
+use townsfolk_lang::{Amount, syntax::Operator};
 
 /// An expression over numbered facts and bins, with the rule language's arithmetic: a value can
 /// be missing, and what depends on it is missing too, except in `true or _` and `false and _`.
@@ -22,15 +23,6 @@ pub(crate) enum Number {
 pub(crate) enum Variable {
     Bin(u32),
     Fact(u32),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Unary {
-    Negate,
-    Not,
-    Abs,
-    Floor,
-    Ceil,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -240,38 +232,23 @@ impl From<Option<Amount>> for Number {
     }
 }
 
-impl Unary {
-    fn apply(self, a: Amount) -> Option<Amount> {
-        match self {
-            Self::Negate => Some(-a),
-            Self::Not => Some((a == Amount::ZERO).into()),
-            Self::Abs => Some(a.max(-a)),
-            Self::Floor => Amount::from_whole(a.floor()),
-            Self::Ceil => Amount::from_whole(-(-a).floor()),
-        }
-    }
-}
-
 impl Binary {
     fn apply(self, a: Option<Amount>, b: Option<Amount>) -> Option<Amount> {
-        if let Self::And | Self::Or = self {
-            let decisive = self == Self::Or;
-            let decided = [a, b].iter().flatten().any(|&side| (side != Amount::ZERO) == decisive);
-            return (decided || a.and(b).is_some()).then(|| (decided == decisive).into());
-        }
-        let (a, b) = (a?, b?);
-        match self {
-            Self::Add => a.checked_add(b),
-            Self::Subtract => a.checked_sub(b),
-            Self::Multiply => a.checked_mul(b),
-            Self::Divide => a.checked_div(b),
-            Self::Remainder => a.checked_rem(b),
-            Self::Min => Some(a.min(b)),
-            Self::Max => Some(a.max(b)),
-            Self::Greater => Some((a > b).into()),
-            Self::AtLeast => Some((a >= b).into()),
-            _ => Some((a == b).into()),
-        }
+        let operator = match self {
+            Self::Min => return Some(a?.min(b?)),
+            Self::Max => return Some(a?.max(b?)),
+            Self::Add => Operator::Add,
+            Self::Subtract => Operator::Subtract,
+            Self::Multiply => Operator::Multiply,
+            Self::Divide => Operator::Divide,
+            Self::Remainder => Operator::Remainder,
+            Self::Greater => Operator::Greater,
+            Self::AtLeast => Operator::AtLeast,
+            Self::Equal => Operator::Equal,
+            Self::And => Operator::And,
+            Self::Or => Operator::Or,
+        };
+        operator.apply(a, b)
     }
 }
 

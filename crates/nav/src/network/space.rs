@@ -71,14 +71,17 @@ impl Roads {
         }
         arcs.sort_by_key(|arc| arc.from);
         let count = network.spots.len();
-        let starts = (0..=count as u32)
+        let starts: Vec<u32> = (0..=count as u32)
             .map(|spot| arcs.partition_point(|arc| arc.from < spot) as u32)
             .collect();
-        let (public, mut owned): (Vec<Arc>, Vec<Arc>) =
-            arcs.iter().partition(|arc| arc.owner.is_none());
+        let mut owned: Vec<Arc> = arcs.iter().copied().filter(|arc| arc.owner.is_some()).collect();
         owned.sort_by_key(|arc| arc.owner);
-        let ends = |arcs: &[Arc]| arcs.iter().map(|arc| (arc.from, arc.to)).collect::<Vec<_>>();
-        let reach = Reach::new(count, &ends(&public), &ends(&owned));
+        let public = |spot: u32| {
+            let leaving = &arcs[starts[spot as usize] as usize..starts[spot as usize + 1] as usize];
+            leaving.iter().filter(|arc| arc.owner.is_none()).map(|arc| arc.to)
+        };
+        let mut reach = Reach::new(count, 0..count as u32, public);
+        reach.tie(owned.iter().map(|arc| (arc.from, arc.to)));
         let lightest = arcs.iter().map(|arc| arc.weight).min().unwrap_or(PLAIN);
         Self { arcs, starts, reach, owned, lightest }
     }
@@ -122,7 +125,7 @@ impl NetworkSpace {
     }
 
     pub fn prepare(&self, rules: &Rules) {
-        self.roads(rules).reach.fill();
+        self.roads(rules);
     }
 
     fn roads(&self, rules: &Rules) -> &Roads {

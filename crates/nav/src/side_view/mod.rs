@@ -3,7 +3,6 @@
 mod ability;
 mod flight;
 mod moves;
-mod reach;
 mod routes;
 
 use crate::{Cell, Grid, NavError, Rect};

@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use super::flight::Flight;
 use super::moves::{Course, Footing};
-use super::reach::Reach;
 use super::{SideProfile, SideTile, SideView};
+use crate::reach::Reach;
 use crate::search::MapScratch;
 use crate::{Cell, Cost, Move, NavError, Rect, Search, Waypoint};
 
