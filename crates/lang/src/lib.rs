@@ -8,6 +8,7 @@
 
 mod amount;
 mod code;
+mod columns;
 mod compile;
 mod def;
 mod diagnostic;
@@ -21,6 +22,7 @@ pub mod syntax;
 
 pub use amount::{Amount, ParseAmountError};
 pub use code::{ClockField, Code, Facts, Key, Role, Unary, Who};
+pub use columns::Columns;
 pub use compile::{Vocabulary, WEEKDAYS, is_reserved};
 pub use def::{Def, Entry, Value};
 pub use diagnostic::{Diagnostic, Mistake, Report, Severity, Span};

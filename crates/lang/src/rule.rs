@@ -38,20 +38,20 @@ impl Condition {
 /// The `then` of a rule.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effects {
-    effects: Box<[Effect]>,
+    pub(crate) effects: Box<[Effect]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Effect {
-    holder: Code,
-    subject: Subject,
-    assignment: Assignment,
-    value: Code,
+pub(crate) struct Effect {
+    pub holder: Code,
+    pub subject: Subject,
+    pub assignment: Assignment,
+    pub value: Code,
     text: Arc<str>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Subject {
+pub(crate) enum Subject {
     Bin(u32),
     Item(u32, u32),
     KeyedByThing(u32, Code),
@@ -172,5 +172,28 @@ impl Vocabulary {
             _ => Err(Mistake::new("an effect changes a bin or a link", expr.at.clone())
                 .help("say whose, as in `self.gold += 1`")),
         }
+    }
+}
+
+impl Code {
+    fn speaks_of_target(&self) -> bool {
+        self.ops.contains(&Op::Role(crate::Role::Target))
+    }
+}
+
+impl Condition {
+    /// Whether its truth can depend on who `target` is.
+    pub fn speaks_of_target(&self) -> bool {
+        self.codes().any(Code::speaks_of_target)
+    }
+}
+
+impl Effects {
+    /// Whether what they do can depend on who `target` is.
+    pub fn speaks_of_target(&self) -> bool {
+        self.effects.iter().any(|Effect { holder, subject, value, .. }| {
+            let by_key = matches!(subject, Subject::KeyedByThing(_, key) if key.speaks_of_target());
+            by_key || holder.speaks_of_target() || value.speaks_of_target()
+        })
     }
 }

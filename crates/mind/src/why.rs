@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Why a character does what it does. It prints as a few lines of text.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Why {
     /// Its orders, highest priority first.
@@ -19,6 +19,8 @@ pub struct Why {
     pub status: Option<String>,
     /// The last action of its own that failed.
     pub last_failure: Option<LastFailure>,
+    /// What the economy has to say, a line each: the state of every rule, or a carrier's errand.
+    pub notes: Vec<String>,
 }
 
 /// One order in a [`Why`].
@@ -76,6 +78,7 @@ impl Mind {
             orders: orders.map(|frames| explain(frames, survey, library)).collect(),
             status: survey.doing(row).or(waiting),
             last_failure: self.rare.as_ref().and_then(|rare| rare.last_failure.clone()),
+            notes: Vec::new(),
         }
     }
 
@@ -153,6 +156,7 @@ impl fmt::Display for Why {
                 (false, false, _) => format!("queued: {actions} ({whose})"),
             });
         }
+        lines.extend(self.notes.iter().cloned());
         if lines.is_empty() {
             lines.push("nothing to do".into());
         }

@@ -9,6 +9,7 @@ use crate::{
     Aim, BodyDef, Geography, Survey,
     drawing::{Strokes, to_vec2},
     hosted::Hosted,
+    lanes::Lanes,
     route::{Routes, Stage, Turn},
     solid::Occupancy,
     walk::{Instant, Journey, Leg, Status, Stride, TICK, Walk, direction},
@@ -27,6 +28,7 @@ pub struct Motion {
 pub struct Traffic {
     pub(crate) routes: Routes,
     pub(crate) occupancy: Occupancy,
+    pub(crate) lanes: Lanes,
     pub(crate) hosted: BTreeMap<Id, Hosted>,
     /// The [price](Turn::price) of the leg of each body that is in the air.
     pub(crate) flights: BTreeMap<Id, u32>,
@@ -140,6 +142,7 @@ impl Bodies<'_> {
     /// Takes a body out of the world, before its agent is removed.
     pub fn leave_world(&mut self, row: usize) {
         self.halt(row);
+        self.traffic.lanes.count(&self.walks[row].leg, -1);
         self.release_stand(row);
         self.vacate(row);
         self.traffic.hosted.remove(&self.id(row));
@@ -318,6 +321,8 @@ impl Bodies<'_> {
         if walk.leg.end > now {
             self.state.wheel.unset(walk.leg.end.div_ceil(TICK), timer);
         }
+        self.traffic.lanes.count(&walk.leg, -1);
+        self.traffic.lanes.count(&leg, 1);
         (walk.leg, walk.stride) = (leg, stride);
         if stride != Stride::Still && leg.end > now {
             self.state.wheel.set(leg.end.div_ceil(TICK), timer);
@@ -350,7 +355,11 @@ impl Bodies<'_> {
     #[inline]
     pub(crate) fn start_leg(&mut self, row: usize, turn: Turn, at: Instant) -> Instant {
         let Leg { map, to: from, .. } = self.walks[row].leg;
-        let end = at + self.duration(row, turn.cells(from));
+        let end = at
+            + self.duration(
+                row,
+                turn.cells(from) * self.traffic.lanes.delay(map, [from, turn.point]),
+            );
         self.set_leg(row, Leg { map, from, to: turn.point, start: at, end }, turn.stride);
         if turn.stride != Stride::Walk {
             if turn.stride.is_airborne() {
@@ -408,7 +417,8 @@ impl Bodies<'_> {
     #[inline]
     fn turn_corner(&mut self, row: usize) -> bool {
         let walk = &mut self.walks[row];
-        if walk.status != Status::Walking || walk.solid || walk.hosted {
+        let slows_others = self.traffic.lanes.are_on(walk.leg.map);
+        if walk.status != Status::Walking || walk.solid || walk.hosted || slows_others {
             return false;
         }
         let Some(turn) = self.traffic.routes.pop_turn(&mut walk.route) else { return false };

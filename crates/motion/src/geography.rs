@@ -60,6 +60,20 @@ pub struct MapEntry {
     pub projection: Option<Projection>,
     /// Whether it was removed. Its id and name are kept for a map that takes its place.
     pub removed: bool,
+    /// For each path of a network, how many fit on it each way before it slows.
+    pub(crate) capacities: Vec<u32>,
+    /// The points of a network, in order.
+    pub(crate) points: Vec<Point>,
+}
+
+impl MapEntry {
+    /// The points of a network that lie in an area.
+    pub fn points_in(&self, area: Rect) -> impl Iterator<Item = Point> {
+        let first = self.points.partition_point(|point| point.cell().x < area.min.x);
+        let stripe =
+            self.points[first..].iter().take_while(move |point| point.cell().x <= area.max.x);
+        stripe.copied().filter(move |point| area.contains(point.cell()))
+    }
 }
 
 /// The kinds of map.

@@ -15,6 +15,7 @@ mod edits;
 mod geography;
 mod hosted;
 mod import;
+mod lanes;
 mod maps;
 mod place_text;
 mod placing;

@@ -27,6 +27,11 @@ const PATH: Shape = Shape::Either(&[
         Field::required("along", Shape::List(&Shape::Text), "The points that it joins, in order."),
         Field::optional("one_way", Shape::Bool, "Whether it leads only in that order."),
         Field::optional("tags", TAGS, "Words for profiles to prefer or avoid, such as \"road\"."),
+        Field::optional(
+            "capacity",
+            Shape::Integer(1, 1_000_000),
+            "How many fit on each stretch, each way, before it slows.",
+        ),
         Field::optional("owner", TAGS, "The characters, by name, who alone may use it."),
     ]]),
 ]);
@@ -120,8 +125,15 @@ impl MapDraft {
     }
 
     fn new(name: &str, layout: Layout, bounds: Rect, map: Map) -> Self {
-        let entry =
-            MapEntry { name: name.into(), layout, bounds, projection: None, removed: false };
+        let entry = MapEntry {
+            name: name.into(),
+            layout,
+            bounds,
+            projection: None,
+            removed: false,
+            capacities: Vec::new(),
+            points: Vec::new(),
+        };
         Self { entry, map, span: Span::default(), hotspots: Vec::new() }
     }
 
@@ -142,7 +154,7 @@ impl MapDraft {
 
     fn of_network(map: &Entry, names: &mut MapWords<'_>, report: &mut Report) -> Self {
         let mut network = Network::default();
-        let mut hotspots = Vec::new();
+        let (mut hotspots, mut capacities) = (Vec::new(), Vec::new());
         let points = map.def.entries_of("points");
         for point in points {
             let at = point.def.get("at").unwrap_or(&point.def);
@@ -181,19 +193,27 @@ impl MapDraft {
                 if path.get("one_way").and_then(Def::bool) == Some(true) {
                     link = link.one_way();
                 }
+
                 if let Some(owner) = owner {
                     link = link.owned_by(Owner::from_index(*owner as usize));
                 }
                 if network.add_link(link).is_err() {
                     report.error(along.span, "a path cannot join a point to itself");
                 }
+                let capacity = path.get("capacity").and_then(Def::integer);
+                capacities.resize(network.links().len(), capacity.unwrap_or(u32::MAX));
             }
         }
         let cells = network.spots().iter().map(|spot| Rect::from(spot.point().cell()));
         let bounds =
             cells.reduce(|a, b| Rect::new(spanning(a.min, b.min).min, spanning(a.max, b.max).max));
         let bounds = bounds.unwrap_or(Cell::default().into());
-        Self { hotspots, ..Self::new(&map.key, Layout::Network, bounds, network.into()) }
+        let mut points: Vec<_> = network.spots().iter().map(Spot::point).collect();
+        points.sort_unstable();
+        let mut draft =
+            Self { hotspots, ..Self::new(&map.key, Layout::Network, bounds, network.into()) };
+        (draft.entry.capacities, draft.entry.points) = (capacities, points);
+        draft
     }
 }
 

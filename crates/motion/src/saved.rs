@@ -268,6 +268,7 @@ impl SavedMotion {
                 body.restore(bodies, row, profile, maps, changed)?;
             }
             (0..self.bodies.len()).for_each(|row| bodies.occupy_end(row));
+            bodies.count_lanes();
             for id in self.lines.iter().filter_map(|&bits| Id::from_bits(bits)).filter(|_| !changed)
             {
                 let survey = bodies.survey();

@@ -140,6 +140,7 @@ impl Survey<'_> {
             Some(field) => field.path(start.point.cell(), waypoints).ok_or(NoRoute::Walled)?,
             None => atlas.cross(search, traveller, start, end.point, waypoints)?,
         };
+        self.avoid_jams(row, start, waypoints);
         for (index, &waypoint) in waypoints.iter().enumerate().rev() {
             let from = index.checked_sub(1).map_or(start.point, |before| waypoints[before].point);
             Stage::Turn(Turn::of(from, waypoint)).encode(|word| words.push(word));

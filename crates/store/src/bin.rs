@@ -38,7 +38,13 @@ impl BinDef {
         Self { name, start: zero, min: zero, max: Amount::MAX, clamp: false, drift: None }
     }
 
-    pub(crate) fn read(name: u32, def: &Def, clock: &Clock, report: &mut Report) -> Self {
+    /// Whether it changes by itself.
+    pub fn drifts(&self) -> bool {
+        self.drift.is_some()
+    }
+
+    /// Reads the table of a bin.
+    pub fn read(name: u32, def: &Def, clock: &Clock, report: &mut Report) -> Self {
         let amount = |key| def.get(key).and_then(Def::amount);
         let min = amount("min").unwrap_or_default();
         let max = amount("max").unwrap_or(Amount::MAX);

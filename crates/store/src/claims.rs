@@ -1,5 +1,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
+use smallvec::SmallVec;
+use townsfolk_lang::Amount;
+
 use crate::Id;
 
 /// Who has taken what ahead of use, and who is in line for it.
@@ -13,6 +16,22 @@ pub struct Claims {
     counts: BTreeMap<Id, u32>,
     /// For each thing, who waits for room, first come first.
     lines: BTreeMap<Id, VecDeque<Id>>,
+    /// By a thing's index, one more than the place of its bookings in `bookings`, or 0.
+    booked: Vec<u32>,
+    bookings: Vec<(Id, BookedBins)>,
+    /// The things whose number of holders has changed, if anyone wants to know.
+    pub changed: Option<Vec<Id>>,
+}
+
+type BookedBins = SmallVec<[(u32, Booking); 1]>;
+
+/// The part of a bin that is spoken for. No rule can use it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Booking {
+    /// Room for what is on its way there.
+    pub room: Amount,
+    /// Stock that someone is on the way to fetch.
+    pub stock: Amount,
 }
 
 impl Claims {
@@ -28,6 +47,7 @@ impl Claims {
         *depth += 1;
         if *depth == 1 {
             *self.counts.entry(thing).or_default() += 1;
+            self.changed.iter_mut().for_each(|changed| changed.push(thing));
         }
     }
 
@@ -35,6 +55,38 @@ impl Claims {
     pub fn release(&mut self, thing: Id, holder: Id) {
         if count_down(&mut self.held, (thing, holder)) {
             count_down(&mut self.counts, thing);
+            self.changed.iter_mut().for_each(|changed| changed.push(thing));
+        }
+    }
+
+    #[inline]
+    fn bookings_of(&self, thing: Id) -> Option<usize> {
+        let at = self.booked.get(thing.index())?.checked_sub(1)? as usize;
+        (self.bookings[at].0 == thing).then_some(at)
+    }
+
+    /// What is booked in a bin.
+    #[inline]
+    pub fn booking(&self, thing: Id, bin: u32) -> Booking {
+        let found =
+            self.bookings_of(thing).and_then(|at| self.bookings[at].1.iter().find(|b| b.0 == bin));
+        found.map(|booked| booked.1).unwrap_or_default()
+    }
+
+    /// Books more room and stock in a bin of a living thing or, with negative amounts, less.
+    pub fn book(&mut self, thing: Id, bin: u32, more: Booking) {
+        let at = self.bookings_of(thing).unwrap_or_else(|| {
+            self.bookings.push((thing, SmallVec::new()));
+            self.booked.resize(self.booked.len().max(thing.index() + 1), 0);
+            self.booked[thing.index()] = self.bookings.len() as u32;
+            self.bookings.len() - 1
+        });
+        let bins = &mut self.bookings[at].1;
+        match bins.iter_mut().find(|booked| booked.0 == bin) {
+            Some((_, old)) => {
+                *old = Booking { room: old.room + more.room, stock: old.stock + more.stock }
+            }
+            None => bins.push((bin, more)),
         }
     }
 
@@ -66,6 +118,13 @@ impl Claims {
     /// Voids the claims on a thing that is gone.
     pub(crate) fn forget(&mut self, thing: Id) {
         self.lines.remove(&thing);
+        if let Some(at) = self.bookings_of(thing) {
+            self.bookings.swap_remove(at);
+            if let Some((moved, _)) = self.bookings.get(at) {
+                self.booked[moved.index()] = at as u32 + 1;
+            }
+            self.booked[thing.index()] = 0;
+        }
         if self.counts.remove(&thing).is_some() {
             self.held.extract_if((thing, Id::LEAST)..=(thing, Id::GREATEST), |_, _| true).count();
         }

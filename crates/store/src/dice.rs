@@ -30,6 +30,12 @@ pub enum Purpose {
     Turn = 6,
     /// Running an action queue again, on an answer that came in the same tick.
     Answer = 7,
+    /// A rule of the economy.
+    Rule = 8,
+    /// When in its period a rule has its turn.
+    Rota = 9,
+    /// A carrier's arrival, or its search for another destination.
+    Errand = 10,
 }
 
 impl Dice {

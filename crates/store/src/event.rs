@@ -23,9 +23,9 @@ pub struct Event {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum What {
-    /// A command spawned this thing.
+    /// A command or a rule spawned this thing.
     Spawned,
-    /// A command despawned this thing.
+    /// A command or a rule despawned this thing.
     #[non_exhaustive]
     Despawned {
         /// The host's handle, which can no longer be looked up.
@@ -127,6 +127,18 @@ pub enum What {
         /// How it ended.
         outcome: Outcome,
     },
+    /// A rule with an `event` was applied.
+    #[non_exhaustive]
+    Signal {
+        /// The `event`.
+        name: Arc<str>,
+        /// The rule's `target`.
+        target: Option<Id>,
+        /// How many times it applied at once.
+        times: u32,
+    },
+    /// A rule made a unit one of another kind.
+    Became,
 }
 
 /// How an action or an order ended.
@@ -204,6 +216,8 @@ event_kinds! {
     VerbStopped "verb_stopped",
     Enter "enter",
     Exit "exit",
+    Signal "signal",
+    Became "became",
 }
 
 /// Which events reach the host. It changes nothing in the world, and is not saved.
@@ -318,4 +332,5 @@ constructors! {
     verb_stopped: VerbStopped { ticket: u64 },
     enter: Enter { action: Arc<str> },
     exit: Exit { action: Arc<str>, outcome: Outcome },
+    signal: Signal { name: Arc<str>, target: Option<Id>, times: u32 },
 }

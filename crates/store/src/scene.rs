@@ -6,7 +6,7 @@ use townsfolk_lang::{
 };
 use townsfolk_nav::Place;
 
-use crate::{Aspect, Dice, Failure, FailureKind, Id, Site, State};
+use crate::{Aspect, Dice, Failure, FailureKind, Id, Layer, Site, State, layer::CellWrites};
 
 /// The world as one rule sees it: the state, and who plays `self` and `target`.
 #[derive(Clone, Copy)]
@@ -21,6 +21,10 @@ pub struct Scene<'a> {
     pub target: Option<Id>,
     /// For `chance` and `random`.
     pub dice: &'a Dice,
+    /// How many cells around a thing count as its share of a layer.
+    pub radius: u8,
+    /// Where the global thing stands, for the rules of cells and zones.
+    pub spot: Option<Place>,
     reads: Option<&'a RefCell<Reads>>,
 }
 
@@ -47,14 +51,60 @@ pub struct Rule {
 pub struct Proposal {
     amounts: SmallVec<[(Id, Slot, Amount); 6]>,
     links: SmallVec<[(Id, u32, Option<Id>); 2]>,
+    cells: CellWrites,
+    /// For each resource, the change in its total and what spilled.
+    entries: SmallVec<[(u32, i128, i128); 3]>,
+    times: u32,
 }
 
 impl Proposal {
+    /// How many times over the rule applies.
+    pub fn times(&self) -> u32 {
+        self.times
+    }
+
+    /// What a bin will hold, if the rule changes it.
+    pub fn amount(&self, id: Id, slot: Slot) -> Option<Amount> {
+        self.amounts.iter().find(|new| (new.0, new.1) == (id, slot)).map(|new| new.2)
+    }
+
     /// Applies the rule.
     pub fn commit(self, state: &mut State) {
-        self.amounts.into_iter().for_each(|(id, slot, amount)| state.set_amount(id, slot, amount));
+        self.amounts.into_iter().for_each(|(id, slot, amount)| state.write(id, slot, amount));
         self.links.into_iter().for_each(|(id, link, to)| state.set_link(id, link, to));
+        for (layer, cell, amount) in self.cells {
+            let layer = &mut state.layers[layer as usize];
+            layer.cells[cell as usize] = amount;
+            let aspect = Aspect::Bin(layer.bin.name);
+            state.notify(state.global(), aspect);
+        }
+        self.entries.into_iter().for_each(|(bin, net, lost)| state.ledger.record(bin, net, lost));
     }
+
+    /// Notes for the ledger that a bin was asked to change by `by`, of which `left` did not fit.
+    #[inline]
+    fn enter(&mut self, state: &State, slot: Slot, by: i128, left: i128) {
+        let Slot::Bin(bin) = slot else { return };
+        if state.ledger.entries(bin).is_some() {
+            let (net, lost) = (by - left, left.max(0));
+            match self.entries.iter_mut().find(|entry| entry.0 == bin) {
+                Some(entry) => *entry = (bin, entry.1 + net, entry.2 + lost),
+                None => self.entries.push((bin, net, lost)),
+            }
+        }
+    }
+}
+
+/// The effects of a rule on one bin, in millionths.
+struct Sum<'r> {
+    id: Id,
+    slot: Slot,
+    by: i128,
+    text: &'r Arc<str>,
+    /// The amount before the rule, and the least and greatest that it can leave.
+    span: [i128; 3],
+    clamp: bool,
+    in_layer: bool,
 }
 
 impl<'a> Scene<'a> {
@@ -66,7 +116,7 @@ impl<'a> Scene<'a> {
         actor: Option<Id>,
         dice: &'a Dice,
     ) -> Self {
-        Self { state, bodies, actor, target: None, dice, reads: None }
+        Self { state, bodies, actor, target: None, dice, radius: 0, spot: None, reads: None }
     }
 
     /// The same scene with another `target`.
@@ -106,18 +156,31 @@ impl<'a> Scene<'a> {
     }
 
     /// Works out what a rule would do, or why it cannot apply.
+    #[inline]
     pub fn propose(&self, rule: &Rule) -> Result<Proposal, Failure> {
+        self.propose_times(rule, 1..=1)
+    }
+
+    /// The same, with the effects multiplied by the greatest number in a range that fits the bins.
+    pub fn propose_times(
+        &self,
+        rule: &Rule,
+        times: RangeInclusive<u32>,
+    ) -> Result<Proposal, Failure> {
         self.check(&rule.when)?;
-        let mut proposal = Proposal::default();
-        let mut sums = SmallVec::<[(Id, Slot, i128, &Arc<str>); 6]>::new();
+        let mut proposal = Proposal { times: *times.end(), ..Proposal::default() };
+        let mut sums = SmallVec::<[Sum<'_>; 6]>::new();
         let missing = |text| Failure::new(FailureKind::Missing, format!("value for {text}"));
+        let refused = |text: &Arc<str>| Failure::new(FailureKind::OutOfRange, text.clone());
         for (text, change) in rule.then.changes(self) {
             match change.ok_or_else(|| missing(text))? {
                 Change::Add(who, slot, by) => {
                     let (id, by) = (Id::from_who(who), i128::from(by.millionths()));
-                    match sums.iter_mut().find(|sum| (sum.0, sum.1) == (id, slot)) {
-                        Some(sum) => (sum.2, sum.3) = (sum.2 + by, text),
-                        None => sums.push((id, slot, by, text)),
+                    match sums.iter_mut().find(|sum| (sum.id, sum.slot) == (id, slot)) {
+                        Some(sum) => (sum.by, sum.text) = (sum.by + by, text),
+                        None => {
+                            sums.push(self.sum(id, slot, by, text).ok_or_else(|| missing(text))?)
+                        }
                     }
                 }
                 Change::Link(who, link, to) => {
@@ -128,17 +191,76 @@ impl<'a> Scene<'a> {
                 }
             }
         }
-        for (id, slot, by, text) in sums {
-            let before = self.state.amount(id, slot).zip(self.state.bin_def(id, slot));
-            let (before, bin) = before.ok_or_else(|| missing(text))?;
-            let wanted = i128::from(before.millionths()) + by;
-            let held = wanted.clamp((-i64::MAX).into(), i64::MAX.into());
-            let after = (bin.admit(Amount::from_millionths(held as i64)))
-                .filter(|_| bin.clamp || held == wanted)
-                .ok_or_else(|| Failure::new(FailureKind::OutOfRange, text.clone()))?;
-            proposal.amounts.push((id, slot, after));
+        for sum in sums.iter().filter(|sum| !sum.clamp) {
+            let [before, least, most] = sum.span;
+            let room = if sum.by < 0 { before - least } else { most - before };
+            if sum.by.abs() * i128::from(*times.start()) > room {
+                return Err(refused(sum.text));
+            } else if sum.by.abs() * i128::from(proposal.times) > room {
+                proposal.times = (room / sum.by.abs()) as u32;
+            }
+        }
+        for &Sum { id, slot, by, text, span: [before, least, most], clamp, in_layer } in &sums {
+            let by = by * i128::from(proposal.times);
+            let left = match (slot, in_layer) {
+                (Slot::Bin(bin), true) => {
+                    let (number, layer, cells) =
+                        self.cells(id, bin).ok_or_else(|| missing(text))?;
+                    layer.share(number, cells, by, &mut proposal.cells)
+                }
+                _ => {
+                    let after = (before + by).clamp(least, most);
+                    proposal.amounts.push((id, slot, Amount::from_millionths(after as i64)));
+                    before + by - after
+                }
+            };
+            // Two things can stand on the same cells, so that each effect fits but not both.
+            if left != 0 && !clamp {
+                return Err(refused(text));
+            }
+            proposal.enter(self.state, slot, by, left);
         }
         Ok(proposal)
+    }
+
+    #[inline]
+    fn sum<'r>(&self, id: Id, slot: Slot, by: i128, text: &'r Arc<str>) -> Option<Sum<'r>> {
+        let own = self.state.amount(id, slot).zip(self.state.bin_def(id, slot));
+        let (span, clamp) = match (own, slot) {
+            (Some((before, bin)), Slot::Bin(name)) if !bin.clamp => {
+                let booked = self.state.claims.booking(id, name);
+                let span =
+                    [before, before.min(bin.min + booked.stock), before.max(bin.max - booked.room)];
+                (span.map(|amount| amount.millionths().into()), false)
+            }
+            (Some((before, bin)), _) => {
+                ([before, bin.min, bin.max].map(|amount| amount.millionths().into()), bin.clamp)
+            }
+            (None, Slot::Bin(bin)) => {
+                let (_, layer, cells) = self.cells(id, bin)?;
+                (layer.span(cells), layer.bin.clamp)
+            }
+            (None, Slot::Keyed(..)) => return None,
+        };
+        Some(Sum { id, slot, by, text, span, clamp, in_layer: own.is_none() })
+    }
+
+    /// The layer that a bin's name stands for, its number, and a thing's share of its cells.
+    fn cells(
+        &self,
+        id: Id,
+        bin: u32,
+    ) -> Option<(u32, &Layer, impl Iterator<Item = usize> + Clone)> {
+        let (number, layer) = self.state.layer(bin)?;
+        self.read(self.state.global(), Aspect::Bin(bin));
+        let place = self.site(id).map(|site| site.place).or(self.spot)?;
+        Some((number, layer, layer.disc(place, self.radius)?))
+    }
+
+    /// The total of a thing's share of a layer.
+    fn underfoot(&self, id: Id, bin: u32) -> Option<Amount> {
+        let (_, layer, cells) = self.cells(id, bin)?;
+        layer.span(cells)[0].try_into().ok().map(Amount::from_millionths)
     }
 
     /// Everything whose change could change a condition, other than time.
@@ -189,7 +311,8 @@ impl Facts for Scene<'_> {
     #[inline]
     fn bin(&self, who: Who, bin: u32) -> Option<Amount> {
         self.read(Id::from_who(who), Aspect::Bin(bin));
-        self.state.bin_ahead(Id::from_who(who), bin, 0)
+        let id = Id::from_who(who);
+        self.state.bin_ahead(id, bin, 0).or_else(|| self.underfoot(id, bin))
     }
 
     fn keyed(&self, who: Who, bin: u32, key: Key) -> Option<Amount> {
@@ -221,7 +344,15 @@ impl Facts for Scene<'_> {
 
 impl Outlook for Scene<'_> {
     fn bin_range(&self, who: Who, bin: u32, ticks: RangeInclusive<u64>) -> Option<[Amount; 2]> {
-        let at = |ahead: &u64| self.state.bin_ahead(Id::from_who(who), bin, *ahead);
+        let id = Id::from_who(who);
+        if let Some((_, layer)) = self.state.layer(bin)
+            && self.site_ahead(id, *ticks.end()) != self.site(id)
+        {
+            // A walker's cell changes, and with it the amount.
+            return Some([layer.bin.min, layer.bin.max]);
+        }
+        let at =
+            |ahead: &u64| self.state.bin_ahead(id, bin, *ahead).or_else(|| self.underfoot(id, bin));
         let (first, last) = (at(ticks.start())?, at(ticks.end())?);
         Some([first.min(last), first.max(last)])
     }

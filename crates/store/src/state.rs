@@ -7,8 +7,8 @@ use townsfolk_lang::{Amount, Key, Slot, Vocabulary};
 use townsfolk_nav::{MapId, Place, Rect};
 
 use crate::{
-    Aspect, BinDef, Claims, Clock, Dice, Event, EventKind, Id, Kind, KindId, Outbox, Purpose,
-    Questions, What, Wheel, bin::Level, watch::Watches,
+    Aspect, BinDef, Claims, Clock, Dice, Event, EventKind, Id, Kind, KindId, Layer, Ledger, Outbox,
+    Purpose, Questions, What, Wheel, bin::Level, watch::Watches,
 };
 
 /// The bins, links, names and timers of every thing.
@@ -37,6 +37,10 @@ pub struct State {
     pub stirred: Vec<Id>,
     /// What the host will be told.
     pub outbox: Outbox,
+    /// The bins of cells.
+    pub layers: Vec<Layer>,
+    /// What has become of each resource.
+    pub ledger: Ledger,
     pub(crate) serial: u64,
     pub(crate) global: Id,
     pub(crate) holders: Vec<Holder>,
@@ -121,6 +125,8 @@ impl State {
             questions: Questions::default(),
             stirred: Vec::new(),
             outbox: Outbox::default(),
+            layers: Vec::new(),
+            ledger: Ledger::default(),
             serial: 0,
             global: Id::LEAST,
             holders: Vec::new(),
@@ -167,6 +173,59 @@ impl State {
         let since = self.tick;
         table.levels.extend(def.bins.iter().map(|bin| Level { amount: bin.start, since }));
         table.links.extend(def.links.iter().map(|_| None));
+        def.bins
+            .iter()
+            .for_each(|bin| self.ledger.record(bin.name, bin.start.millionths().into(), 0));
+    }
+
+    /// Makes a unit one of another kind. It keeps its id, name and site, and the bins and links that
+    /// both kinds have. What no longer fits is lost.
+    pub fn recast(&mut self, id: Id, kind: KindId) {
+        let Some((old, table, slot)) = self.entry(id) else { return };
+        let held = |bin: &BinDef| Some((bin.name, self.bin_ahead(id, bin.name, 0)?));
+        let amounts: Vec<_> = old.bins.iter().filter_map(held).collect();
+        let links: Vec<_> = old.links.iter().map(|&link| (link, self.link(id, link))).collect();
+        let (site, name) = (table.sites.get(slot).copied(), self.name(id).cloned());
+        let handle = self.handle(id).unwrap_or(0);
+        let ledger = std::mem::take(&mut self.ledger);
+        self.leave_table(id);
+        self.admit(id, kind, site);
+        self.ledger = ledger;
+        self.set_handle(id, handle);
+        name.into_iter().for_each(|name| self.christen(id, &name));
+        links.into_iter().for_each(|(link, to)| self.set_link(id, link, to));
+        for bin in &self.kinds[kind.index()].bins {
+            if amounts.iter().all(|held| held.0 != bin.name) {
+                self.ledger.record(bin.name, bin.start.millionths().into(), 0);
+            }
+        }
+        for (bin, before) in amounts {
+            let kept = self.bin_def(id, Slot::Bin(bin)).map(|def| before.clamp(def.min, def.max));
+            let after = kept.unwrap_or_default();
+            self.write(id, Slot::Bin(bin), after);
+            let net = i128::from(after.millionths()) - i128::from(before.millionths());
+            self.ledger.record(bin, net, (-net).max(0));
+        }
+        self.notify(id, Aspect::Life);
+    }
+
+    /// Moves as much of `most` as one thing can spare and another has room for, and returns that.
+    pub fn transfer(&mut self, from: Id, to: Id, bin: u32, most: Amount) -> Amount {
+        let slot = Slot::Bin(bin);
+        let held = |id| self.amount(id, slot).zip(self.bin_def(id, slot));
+        let Some(((source, low), (sink, high))) = held(from).zip(held(to)) else {
+            return Amount::ZERO;
+        };
+        let moved = most.min(source - low.min).min(high.max - sink).max(Amount::ZERO);
+        self.write(from, slot, source - moved);
+        self.write(to, slot, sink + moved);
+        moved
+    }
+
+    /// The layer that a bin's name stands for, and its number.
+    #[inline]
+    pub fn layer(&self, bin: u32) -> Option<(u32, &Layer)> {
+        (0..).zip(&self.layers).find(|(_, layer)| layer.bin.name == bin)
     }
 
     pub(crate) fn add_row(&mut self, id: Id) {
@@ -183,7 +242,11 @@ impl State {
     }
 
     pub(crate) fn expel(&mut self, id: Id) {
-        let Some(Holder { kind, slot, .. }) = self.holder(id) else { return };
+        let Some(kind) = self.kind_id(id) else { return };
+        for bin in self.kinds[kind.index()].bins.iter() {
+            let held = i128::from(self.bin_ahead(id, bin.name, 0).unwrap_or_default().millionths());
+            self.ledger.record(bin.name, -held, held);
+        }
         self.notify(id, Aspect::Life);
         self.watches.remove_thing(id);
         self.watches.remove_watcher(id);
@@ -206,6 +269,11 @@ impl State {
             }
             self.rows[id.index()] = NONE;
         }
+        self.leave_table(id);
+    }
+
+    fn leave_table(&mut self, id: Id) {
+        let Some(Holder { kind, slot, .. }) = self.holder(id) else { return };
         let (table, at) = (&mut self.tables[kind.index()], slot as usize);
         let count = table.ids.len();
         if let Some(bearer) =
@@ -412,6 +480,21 @@ impl State {
 
     /// Writes an amount that lies in its bin's range.
     pub fn set_amount(&mut self, id: Id, slot: Slot, amount: Amount) {
+        if !self.ledger.is_empty()
+            && let Slot::Bin(bin) = slot
+            && let Some(before) = self.amount(id, slot)
+        {
+            self.ledger.record(
+                bin,
+                i128::from(amount.millionths()) - i128::from(before.millionths()),
+                0,
+            );
+        }
+        self.write(id, slot, amount);
+    }
+
+    /// The same, for a caller that keeps the ledger itself.
+    pub(crate) fn write(&mut self, id: Id, slot: Slot, amount: Amount) {
         let since = self.tick;
         let Some((kind, table, row)) = self.entry_mut(id) else { return };
         match slot {

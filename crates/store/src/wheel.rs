@@ -28,6 +28,8 @@ pub enum Channel {
     Body,
     /// The end of a wait.
     Mind,
+    /// The turn of a rule that runs at a rate.
+    Rule,
 }
 
 /// A thing's index and a [`Channel`].
@@ -38,19 +40,23 @@ impl Timer {
     /// The timer of one of a thing's systems.
     #[inline]
     pub fn new(id: Id, channel: Channel) -> Self {
-        Self((id.index() as u32) << 1 | channel as u32)
+        Self((id.index() as u32) << 2 | channel as u32)
     }
 
     /// The thing's index.
     #[inline]
     pub fn index(self) -> usize {
-        (self.0 >> 1) as usize
+        (self.0 >> 2) as usize
     }
 
     /// The system.
     #[inline]
     pub fn channel(self) -> Channel {
-        if self.0 & 1 == 0 { Channel::Body } else { Channel::Mind }
+        match self.0 & 3 {
+            0 => Channel::Body,
+            1 => Channel::Mind,
+            _ => Channel::Rule,
+        }
     }
 }
 

@@ -53,6 +53,7 @@ pub(crate) fn assemble(
         .collect();
     let budget = gathered.setting("routes_per_step").and_then(Def::integer).unwrap_or(1024);
     let mut world = World::new(store, Motion::new(geography), Minds::new(library), plans, budget);
+    world.act(|bodies, _, _| bodies.count_lanes());
     world.add_map_things();
     world.add_gate_things();
     let hotspots = world.add_hotspots(&space.hotspots, report);

@@ -134,6 +134,7 @@ impl World {
     fn edit(&mut self, edit: Edit) -> Result<Vec<townsfolk_lang::Entry>, Error> {
         let (geography, words) = (&mut self.motion.geography, &self.store.state.words);
         let hotspots = Error::unless(|report| Some(geography.edit(edit, words, report)))?;
+        self.act(|bodies, _, _| bodies.count_lanes());
         Motion::ways_changed(&mut self.store);
         Ok(hotspots)
     }
