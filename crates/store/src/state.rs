@@ -309,6 +309,12 @@ impl State {
         Some((&self.kinds[kind.index()], &mut self.tables[kind.index()], slot as usize))
     }
 
+    /// Whichever thing has this index now.
+    #[inline]
+    pub fn at_index(&self, index: usize) -> Option<Id> {
+        self.holders.get(index)?.id
+    }
+
     /// Whether the thing exists.
     #[inline]
     pub fn is_alive(&self, id: Id) -> bool {

@@ -5,7 +5,7 @@ use townsfolk_mind::{Library, Minds};
 use townsfolk_motion::{DoorDraft, Files, Motion, Sections};
 use townsfolk_store::{Clock, Id, KindId, State, Store, flatten_kinds, read_kinds};
 
-use crate::{World, WorldBuilder, format::Gathered, spawning::KindPlan};
+use crate::{World, WorldBuilder, economy_stages, format::Gathered, spawning::KindPlan};
 
 pub(crate) fn assemble(
     builder: &WorldBuilder,
@@ -40,8 +40,12 @@ pub(crate) fn assemble(
 
     let clock = gathered.setting("clock").map(|def| Clock::read(def, report)).unwrap_or_default();
     let kinds = kinds(&mut gathered, &space.hotspots, report);
-    let is_agent = |kind: &Def| kind.get("speed").or(kind.get("behaviour")).is_some();
+    let is_agent = |kind: &Def| {
+        kind.get("speed").or(kind.get("behaviour")).is_some()
+            || kind.get("carrier").and_then(Def::bool) == Some(true)
+    };
     let stored_kinds = read_kinds(&kinds, is_agent, &clock, &mut words, report);
+    let economy = economy_stages::sections(&mut gathered, &mut words);
     space.build_doors(&mut geography, &words, report);
     let seed = builder.seed.or_else(|| gathered.setting("seed")?.integer()).unwrap_or(0);
     let store = Store::new(State::new(words, stored_kinds, functions, clock, seed));
@@ -56,12 +60,20 @@ pub(crate) fn assemble(
     world.act(|bodies, _, _| bodies.count_lanes());
     world.add_map_things();
     world.add_gate_things();
-    let hotspots = world.add_hotspots(&space.hotspots, report);
+    let mut hotspots = world.add_hotspots(&space.hotspots, report);
+    // Wires and pipes are not meant for characters to reach.
+    let for_carriers: Vec<_> = kinds
+        .iter()
+        .filter_map(|kind| world.map(kind.def.get("travels_on")?.text()?).ok())
+        .collect();
+    hotspots.retain(|&(id, _)| world.place_of(id).is_ok_and(|at| !for_carriers.contains(&at.map)));
+    world.read_economy(economy, &kinds, report);
     world.populate(&space.spawns, report);
     if !report.has_errors() {
         world.motion.geography.settle();
         world.motion.geography.prepare();
         warn_of_the_unreachable(&world, &space.doors, &hotspots, report);
+        world.open_economy();
     }
     world
 }

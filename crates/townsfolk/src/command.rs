@@ -52,6 +52,15 @@ pub enum Command {
     RemoveDoor(String),
     /// [`World::prepare_routes`].
     PrepareRoutes,
+    /// [`World::build`].
+    #[cfg(feature = "economy")]
+    Build(String, Place),
+    /// [`World::paint_zone`].
+    #[cfg(feature = "economy")]
+    PaintZone(Area, Option<String>),
+    /// [`World::set_layer`].
+    #[cfg(feature = "economy")]
+    SetLayer(String, Area, Value),
 }
 
 /// What a [`Command`] gives back.
@@ -188,6 +197,12 @@ impl World {
             Command::RemoveMap(name) => self.remove_map(&name),
             Command::SetDoor(door) => self.set_door(door),
             Command::RemoveDoor(door) => self.remove_door(&door),
+            #[cfg(feature = "economy")]
+            Command::Build(kind, at) => return self.build(&kind, at).map(Reply::Spawned),
+            #[cfg(feature = "economy")]
+            Command::PaintZone(area, zone) => self.paint_zone(area, zone.as_deref()),
+            #[cfg(feature = "economy")]
+            Command::SetLayer(layer, area, amount) => self.set_layer(&layer, area, amount),
             Command::PrepareRoutes => {
                 self.prepare_routes();
                 Ok(())

@@ -45,15 +45,23 @@ impl Deciders {
         work.map(|work| work.nodes).sum()
     }
 
+    /// The threads, if there are to be several. The first call starts them.
+    pub fn pool(&mut self) -> Option<&ThreadPool> {
+        if self.threads == 0 {
+            self.threads = std::thread::available_parallelism().map_or(1, usize::from);
+        }
+        if self.threads > 1 && self.pool.is_none() {
+            self.pool = ThreadPoolBuilder::new().num_threads(self.threads).build().ok();
+            self.threads = self.pool.as_ref().map_or(1, ThreadPool::current_num_threads);
+        }
+        self.pool.as_ref()
+    }
+
     /// How many threads to use now. They are started only when a step first has work for them.
     fn muster(&mut self) -> usize {
         let wanted = self.questions.len() / LEAST_SHARE;
-        if wanted > 1 && self.threads == 0 {
-            self.threads = std::thread::available_parallelism().map_or(1, usize::from);
-        }
-        if wanted > 1 && self.threads > 1 && self.pool.is_none() {
-            self.pool = ThreadPoolBuilder::new().num_threads(self.threads).build().ok();
-            self.threads = self.pool.as_ref().map_or(1, ThreadPool::current_num_threads);
+        if wanted > 1 {
+            self.pool();
         }
         let threads = wanted.min(self.threads).max(1);
         self.workers.resize_with(self.workers.len().max(threads), Worker::default);

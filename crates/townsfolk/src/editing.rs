@@ -42,14 +42,16 @@ impl World {
         for point in &hotspots {
             let site = self.motion.geography.parse_site(&point.key).ok();
             if let Some((thing, site)) = self.store.state.find(&point.key).zip(site) {
-                self.store.state.set_site(thing, site);
+                self.rearrange(thing, |world| world.store.state.set_site(thing, site));
             }
         }
-        self.add_hotspots(&hotspots, &mut Default::default());
+        for (hotspot, _) in self.add_hotspots(&hotspots, &mut Default::default()) {
+            self.welcome(hotspot);
+        }
         Ok(id)
     }
 
-    /// Removes a map with its doors, and despawns its units and hotspots. It is refused while a
+    /// Removes a map with its doors, and despawns its units, hotspots and carriers. It is refused while a
     /// character is on it.
     pub fn remove_map(&mut self, name: &str) -> Result<(), Error> {
         let map = self.map(name)?;
@@ -58,7 +60,9 @@ impl World {
         }
         let is_gate = |id: &Id| self.store.state.kind_id(*id) == Some(KindId::DOOR);
         let things: Vec<_> = self.units_on(map).into_iter().filter(|id| !is_gate(id)).collect();
-        things.into_iter().for_each(|thing| self.remove(thing));
+        let is_on = |&id: &Id| self.site_of(id).is_ok_and(|site| site.place.map == map);
+        let carriers: Vec<_> = self.store.state.carriers().iter().copied().filter(is_on).collect();
+        things.into_iter().chain(carriers).for_each(|thing| self.remove(thing));
         self.edit(Edit::RemoveMap(name.into()))?;
         self.drop_idle_gates();
         Ok(())
@@ -115,7 +119,7 @@ impl World {
         let site = Site { place: to, area: Rect::new(shift(area.min), shift(area.max)) };
         self.motion.geography.check_footprint(site).map_err(Error::invalid)?;
         self.set_footprint(id, false);
-        self.store.state.set_site(id, site);
+        self.rearrange(id, |world| world.store.state.set_site(id, site));
         self.set_footprint(id, true);
         Ok(())
     }

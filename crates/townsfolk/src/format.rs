@@ -7,40 +7,58 @@ use townsfolk_mind::{ACTION, MIND_FIELDS, STEP, VERB};
 use townsfolk_motion::{BODY_FIELDS, DOOR, HOTSPOT, LEVELS, MAP, PROFILE};
 use townsfolk_store::{BINS, CLOCK, KIND_FIELDS};
 
-use crate::spawning::SPAWN;
+use crate::{
+    economy_stages::{ECONOMY_FIELDS, UNIT_FIELDS},
+    spawning::SPAWN,
+};
 
 /// The newest format of world files that this version reads.
 const FORMAT: i128 = 1;
 
-const KIND: Shape = Shape::Record(&[KIND_FIELDS, BODY_FIELDS, MIND_FIELDS]);
+const KIND: Shape = Shape::Record(&[KIND_FIELDS, BODY_FIELDS, MIND_FIELDS, UNIT_FIELDS]);
 
 const ITEMS: Shape = Shape::Either(&[Shape::List(&Shape::Text), Shape::Named(&Shape::Record(&[]))]);
 
-static WORLD: Shape = Shape::Record(&[&[
-    Field::optional("format", Shape::Integer(1, FORMAT), "The version of the file format."),
-    Field::optional("seed", Shape::Integer(0, u64::MAX as i128), "The key of all randomness."),
-    Field::optional("clock", CLOCK, "How ticks relate to playing time and to the game clock."),
-    Field::optional(
-        "routes_per_step",
-        Shape::Integer(1, 10_000_000),
-        "The most routes that one step finds; the rest wait their turn. Default 1024.",
-    ),
-    Field::optional("maps", Shape::Named(&MAP), "Maps, by name."),
-    Field::optional("levels", Shape::Named(&LEVELS), "Sets of level files, and what is in them."),
-    Field::optional("doors", Shape::Several(&DOOR), "Ways from one place to another."),
-    Field::optional("hotspots", Shape::Named(&HOTSPOT), "Places and areas, by name."),
-    Field::optional("profiles", Shape::Named(&PROFILE), "Ways of moving, by name."),
-    Field::optional("globals", BINS, "The world's own bins."),
-    Field::optional("items", ITEMS, "The names of what a bag can hold."),
-    Field::optional("kinds", Shape::Named(&KIND), "Kinds of character and unit, by name."),
-    Field::optional("behaviours", Shape::Named(&STEP), "Behaviours, by name."),
-    Field::optional("actions", Shape::Named(&ACTION), "Rules that characters perform, by name."),
-    Field::optional("verbs", Shape::Named(&VERB), "Verbs that the host carries out, by name."),
-    Field::optional("animations", Shape::Named(&Shape::Text), "How long `play` takes for each."),
-    Field::optional("spawn", Shape::Several(&SPAWN), "The characters and units at the start."),
-]]);
+static WORLD: Shape = Shape::Record(&[
+    &[
+        Field::optional("format", Shape::Integer(1, FORMAT), "The version of the file format."),
+        Field::optional("seed", Shape::Integer(0, u64::MAX as i128), "The key of all randomness."),
+        Field::optional("clock", CLOCK, "How ticks relate to playing time and to the game clock."),
+        Field::optional(
+            "routes_per_step",
+            Shape::Integer(1, 10_000_000),
+            "The most routes that one step finds; the rest wait their turn. Default 1024.",
+        ),
+        Field::optional("maps", Shape::Named(&MAP), "Maps, by name."),
+        Field::optional(
+            "levels",
+            Shape::Named(&LEVELS),
+            "Sets of level files, and what is in them.",
+        ),
+        Field::optional("doors", Shape::Several(&DOOR), "Ways from one place to another."),
+        Field::optional("hotspots", Shape::Named(&HOTSPOT), "Places and areas, by name."),
+        Field::optional("profiles", Shape::Named(&PROFILE), "Ways of moving, by name."),
+        Field::optional("globals", BINS, "The world's own bins."),
+        Field::optional("items", ITEMS, "The names of what a bag can hold."),
+        Field::optional("kinds", Shape::Named(&KIND), "Kinds of character and unit, by name."),
+        Field::optional("behaviours", Shape::Named(&STEP), "Behaviours, by name."),
+        Field::optional(
+            "actions",
+            Shape::Named(&ACTION),
+            "Rules that characters perform, by name.",
+        ),
+        Field::optional("verbs", Shape::Named(&VERB), "Verbs that the host carries out, by name."),
+        Field::optional(
+            "animations",
+            Shape::Named(&Shape::Text),
+            "How long `play` takes for each.",
+        ),
+        Field::optional("spawn", Shape::Several(&SPAWN), "The characters and units at the start."),
+    ],
+    ECONOMY_FIELDS,
+]);
 
-const SETTINGS: [&str; 3] = ["seed", "clock", "routes_per_step"];
+const SETTINGS: [&str; 4] = ["seed", "clock", "routes_per_step", "most_carriers"];
 const LISTS: [&str; 2] = ["doors", "spawn"];
 
 /// The JSON Schema of world files, for editors.

@@ -52,6 +52,10 @@ impl Default for Pace {
 }
 
 impl Pace {
+    pub fn blend(&self) -> f32 {
+        self.blend as f32
+    }
+
     pub fn reset(&mut self) {
         self.blend = 0.0;
     }
@@ -96,7 +100,7 @@ impl World {
     /// Fills `out` with the position of each of the [`characters`](Self::characters), in their
     /// order. This is the fastest way to read a crowd.
     pub fn positions(&self, out: &mut Vec<Vec2>) {
-        self.motion.positions(&self.store, 0..self.brains.len(), self.pace.blend as f32, out);
+        self.motion.positions(&self.store, 0..self.brains.len(), self.pace.blend(), out);
     }
 
     /// Fills `out` with the map of each of the [`characters`](Self::characters), in their order.
@@ -134,7 +138,7 @@ impl World {
     }
 
     fn body_at(&self, row: usize, survey: &Survey<'_>, (animation, start): (u32, u64)) -> Body<'_> {
-        let (state, blend) = (&self.store.state, self.pace.blend as f32);
+        let (state, blend) = (&self.store.state, self.pace.blend());
         let (id, pose) = (state.agents()[row], survey.pose(row, blend));
         let ticks = state.tick.saturating_sub(start) as f32 + blend;
         Body {

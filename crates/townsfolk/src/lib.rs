@@ -23,6 +23,10 @@ mod assembly;
 mod builder;
 mod command;
 mod decisions;
+#[cfg(feature = "economy")]
+mod economy;
+#[cfg_attr(not(feature = "economy"), path = "no_economy.rs")]
+mod economy_stages;
 mod editing;
 mod error;
 mod events;
@@ -41,6 +45,8 @@ mod world;
 
 pub use builder::WorldBuilder;
 pub use command::{Command, Order, OrderId, Reply, Spawn};
+#[cfg(feature = "economy")]
+pub use economy::{Carrier, LayerView};
 pub use error::{Error, LoadError, SaveError};
 pub use events::{EventIter, Events};
 pub use finding::Query;
@@ -54,8 +60,14 @@ pub use townsfolk_levels::Projection;
 pub use townsfolk_mind::{LastFailure, OrderWhy, PendingVerb, Why};
 pub use townsfolk_motion::{Heading, Layout};
 pub use townsfolk_nav::{MapId, Move};
+#[cfg(feature = "economy")]
+pub use townsfolk_sim::{Account, RuleWhy};
 pub use townsfolk_store::{
     Event, EventFilter, EventKind, Failure, FailureKind, Id, Outcome, Time, What,
 };
 pub use value::{Table, Value};
 pub use world::{Work, World};
+
+#[cfg(all(doctest, feature = "economy"))]
+#[doc = include_str!("../../../docs/economy.md")]
+struct EconomyManual;

@@ -157,9 +157,15 @@ impl World {
         Ok(())
     }
 
-    /// Why a character does what it does: its orders, and its last failure.
+    /// Why a thing does what it does: a character's orders and last failure, what each of its rules
+    /// is waiting for, or a carrier's errand.
     pub fn why(&self, id: Id) -> Result<Why, Error> {
-        let (row, library) = (self.row(id)?, &self.minds.library);
-        Ok(self.read_minds(|minds| self.survey(|survey| minds[row].why(row, survey, library))))
+        self.living(id)?;
+        let explain = |row: usize| {
+            self.survey(|survey| self.brains[row].why(row, survey, &self.minds.library))
+        };
+        let mut why = self.row(id).map(explain).unwrap_or_default();
+        why.notes = self.economy_notes(id);
+        Ok(why)
     }
 }

@@ -12,7 +12,8 @@ use crate::{SaveError, World};
 const SIGNATURE: &[u8; 8] = b"TOWNSFLK";
 const FORMAT: u32 = 1;
 
-/// Format 1. Its fields and their order are the bytes on disk.
+/// Format 1. Its fields and their order are the bytes on disk. The economy's part, if the world
+/// has one, follows it.
 #[derive(Serialize, Deserialize)]
 struct SavedWorld {
     store: SavedStore,
@@ -38,7 +39,9 @@ impl World {
             motion: self.survey(SavedMotion::of),
             minds: self.read_minds(|minds| SavedMinds::of(minds, &self.minds.library)),
         };
-        postcard::to_stdvec(&saved).expect("plain numbers, text and lists always encode")
+        self.encode_economy(
+            postcard::to_stdvec(&saved).expect("plain numbers, text and lists always encode"),
+        )
     }
 
     /// Puts this world into the state of a save. It then goes on exactly as the saved one would.
@@ -51,15 +54,16 @@ impl World {
         match u32::from_le_bytes(*format) {
             newer if newer > FORMAT => Err(SaveError::Newer(newer)),
             FORMAT if u64::from_le_bytes(*checksum) == xxh3_64(state) => {
-                let saved = postcard::from_bytes(state).map_err(|_| SaveError::Damaged)?;
-                self.take_on(&saved).map_err(SaveError::mismatch)
+                let (saved, economy) =
+                    postcard::take_from_bytes(state).map_err(|_| SaveError::Damaged)?;
+                self.take_on(&saved, economy).map_err(SaveError::mismatch)
             }
             _ => Err(SaveError::Damaged),
         }
     }
 
     /// Builds the new state beside the old, and changes over only when all of it is sound.
-    fn take_on(&mut self, saved: &SavedWorld) -> Result<Vec<String>, Damaged> {
+    fn take_on(&mut self, saved: &SavedWorld, economy: &[u8]) -> Result<Vec<String>, Damaged> {
         let (current, mut notes) = (&self.store.state, Vec::new());
         let words = saved.store.vocabulary(current);
         let (rebuilt, maps) =
@@ -67,6 +71,7 @@ impl World {
         let geography = rebuilt.as_ref().unwrap_or(&self.motion.geography);
         let mut store = saved.store.restore(current, &maps, new_body, &mut notes)?;
         let mut traffic = saved.motion.restore(geography, &mut store, &maps, &mut notes)?;
+        let (economy, orphans) = self.decode_economy(economy, &mut store, &maps, &mut notes)?;
         let mut brains: Vec<_> = store.state.characters().iter().map(|_| Mind::new(0)).collect();
         Motion::lend(geography, &mut traffic, &mut store, |bodies, _| {
             saved.minds.restore(&mut brains, bodies, &mut self.minds.library, &mut notes)
@@ -79,6 +84,9 @@ impl World {
         if let Some(geography) = rebuilt {
             self.motion.geography = geography;
         }
+        self.economy = economy;
+        self.store.state.claims.changed.iter_mut().for_each(Vec::clear);
+        orphans.into_iter().for_each(|carrier| self.remove(carrier));
         self.add_map_things();
         self.add_gate_things();
         self.pace.reset();

@@ -97,7 +97,7 @@ impl Area {
         Self { map, min: a.min(b), max: a.max(b) }
     }
 
-    fn of(map: MapId, Rect { min, max }: Rect) -> Self {
+    pub(crate) fn of(map: MapId, Rect { min, max }: Rect) -> Self {
         Self { map, min: IVec2::new(min.x, min.y), max: IVec2::new(max.x, max.y) }
     }
 

@@ -210,10 +210,34 @@ impl World {
             let id = self.create(&plan, site, link);
             self.make_links(id, &plan, &mut Router::default());
             self.store.state.post(id, site.place.map, EventKind::Spawned, || What::Spawned);
+            self.welcome(id);
             id
         });
         plan.routine.into_iter().for_each(|tree| self.minds.library.sweep(tree));
         spawned.map_err(Error::invalid)
+    }
+
+    /// Adds a thing just as its kind has it, at a site that has been checked.
+    #[cfg(feature = "economy")]
+    pub(crate) fn spawn_kind(&mut self, kind: KindId, site: Site) -> Id {
+        let bag = self.store.state.kinds[kind.index()].bag.iter();
+        let plan = Plan {
+            kind,
+            count: 1,
+            name: None,
+            at: (Whither::Site(site), None),
+            span: Span::default(),
+            facing: None,
+            amounts: bag.map(|&(item, n)| (Slot::Keyed(Kind::BAG, Key::Item(item)), n)).collect(),
+            routine: self.minds.library.routine(kind),
+            handle: 0,
+            own: self.kinds[kind.index()].clone(),
+        };
+        let id = self.create(&plan, site, None);
+        self.make_links(id, &plan, &mut Router::default());
+        self.store.state.post(id, site.place.map, EventKind::Spawned, || What::Spawned);
+        self.welcome(id);
+        id
     }
 
     fn plan(&mut self, def: &Def, report: &mut Report) -> Option<Plan> {
@@ -227,6 +251,13 @@ impl World {
             let known = own_kinds().map(|(_, kind)| &*kind.name);
             id.zip(kind).ok_or_else(|| Mistake::unknown("kind", name, known, 0..name.len()))
         })?;
+        if kind.carrier {
+            report.error(
+                def.get("kind")?.span,
+                format!("a `{}` is a carrier; only a rule's `send` makes one", kind.name),
+            );
+            return None;
+        }
         let for_characters =
             ["behaviour", "facing", "speed", "profile", "solid", "moved_by", "arrive_within"];
         for entry in
@@ -298,7 +329,9 @@ impl World {
                 site.filter(|site| survey.geography.map(site.place.map).is_some()).ok_or(None)?;
             let kind = &survey.state.kinds[plan.kind.index()];
             let found = match (kind.agent, thing) {
-                (false, None) => survey.geography.check_footprint(site),
+                (false, None) => {
+                    survey.geography.check_footprint(self.with_footprint(plan.kind, site))
+                }
                 _ => survey.spawn_place(plan.own.body, site, thing.is_none(), dice).map(Site::from),
             };
             Ok((found.map_err(Some)?, thing))
@@ -375,6 +408,13 @@ impl World {
 
     /// Removes a living thing of any kind, after every action that it is in has exited.
     pub(crate) fn remove(&mut self, id: Id) {
+        self.remove_only(id);
+        self.settle();
+    }
+
+    /// The same, but what its last rules call for is left to be settled.
+    pub(crate) fn remove_only(&mut self, id: Id) {
+        self.take_leave(id);
         let place = self.survey(|survey| survey.place_of(id));
         if let Some(row) = self.store.state.row(id) {
             self.act(|bodies, minds, system| {

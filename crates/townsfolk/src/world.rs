@@ -6,6 +6,7 @@ use townsfolk_store::{Clock, Event, EventFilter, Purpose, Store, Time, Timer};
 use crate::{
     Error, Events,
     decisions::Deciders,
+    economy_stages::Economy,
     frame::Pace,
     spawning::{KindPlan, Spots},
 };
@@ -31,6 +32,7 @@ pub struct World {
     /// By kind.
     pub(crate) kinds: Vec<KindPlan>,
     pub(crate) spots: Spots,
+    pub(crate) economy: Economy,
     pub(crate) deciders: Deciders,
     pub(crate) pace: Pace,
     pub(crate) work: Work,
@@ -58,6 +60,10 @@ pub struct Work {
     pub searched: u64,
     /// Steps whose routes were found on several threads.
     pub parallel_steps: u64,
+    /// Turns that the economy's rules had, apart from passes over whole layers.
+    pub rules: u64,
+    /// Carriers sent.
+    pub carriers: u64,
 }
 
 impl World {
@@ -75,6 +81,7 @@ impl World {
             brains: Vec::new(),
             kinds,
             spots: Spots::new(),
+            economy: Economy::default(),
             deciders: Deciders::new(budget),
             pace: Pace::default(),
             work: Work::default(),
@@ -116,6 +123,10 @@ impl World {
     fn wake(&mut self, due: &[Timer], purpose: Purpose) {
         if due.is_empty() && self.store.state.stirred.is_empty() {
             return;
+        }
+        #[cfg(feature = "economy")]
+        if self.has_economy() {
+            return self.wake_with_economy(due, purpose);
         }
         let (legs, thoughts) = self.act(|bodies, minds, system| {
             (bodies.advance(due), system.think(bodies, minds, due, purpose))
