@@ -1,6 +1,6 @@
 use townsfolk_nav::{Cell, Grid};
 
-use crate::{building::Building, dice::Dice, streets};
+use crate::{building::Building, dice::Dice, economy, streets};
 
 /// A city of commuters, who go from home to work to a shop and home again.
 ///
@@ -14,6 +14,7 @@ pub struct City {
     buildings: usize,
     seed: u64,
     streets: Option<Grid>,
+    carriers: Option<u32>,
 }
 
 /// A world file.
@@ -46,7 +47,7 @@ impl City {
 
     /// So many characters in 2,000 buildings on generated streets, with seed 0.
     pub fn new(characters: u32) -> Self {
-        Self { characters, buildings: 2000, seed: 0, streets: None }
+        Self { characters, buildings: 2000, seed: 0, streets: None, carriers: None }
     }
 
     /// Sets the key of the layout, which is also the world's seed.
@@ -65,10 +66,18 @@ impl City {
         Self { streets: Some(streets), ..self }
     }
 
+    /// Adds industry, power, shops, houses, four layers and a zone, with so many carriers in steady
+    /// flow. There is a unit for every five, and generated streets grow to keep them as dense as
+    /// 10,000 are on 512 by 512 cells.
+    pub fn economy(self, carriers: u32) -> Self {
+        Self { carriers: Some(carriers), ..self }
+    }
+
     /// The world's files. The buildings do not depend on the number of characters.
     pub fn files(&self) -> Result<Vec<File>, NoRoom> {
         let mut dice = Dice::new(self.seed);
-        let grid = self.streets.clone().unwrap_or_else(|| streets::generate(&mut dice));
+        let side = self.carriers.map_or(0, economy::side).max(streets::SIDE);
+        let grid = self.streets.clone().unwrap_or_else(|| streets::generate(side, &mut dice));
         let doorsteps = streets::doorsteps(&grid, self.buildings, &mut dice);
         if doorsteps.len() < FEWEST {
             return Err(NoRoom);
@@ -79,13 +88,15 @@ impl City {
             ("buildings.toml", buildings(&doorsteps, &mut dice)),
             ("people.toml", self.people()),
         ];
-        Ok(files.map(|(path, text)| File { path: path.into(), text }).into())
+        let economy = self.carriers.map(|carriers| economy::files(&grid, carriers, &mut dice));
+        let files = files.into_iter().chain(economy.into_iter().flatten());
+        Ok(files.map(|(path, text)| File { path: path.into(), text }).collect())
     }
 
     fn settings(&self) -> String {
         // A trip takes three routes. Even if it took no time, a character would ask for one route
         // in 600 steps on average, so this leaves room for three times as many.
-        let routes = (self.characters / 200).max(256);
+        let routes = (self.characters / 200 + self.carriers.unwrap_or(0) / 200).max(256);
         format!(
             "# A generated city of commuters.\n\
              format = 1\n\

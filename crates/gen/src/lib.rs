@@ -11,6 +11,7 @@
 mod building;
 mod city;
 mod dice;
+mod economy;
 mod streets;
 
 pub use city::{City, File, NoRoom};

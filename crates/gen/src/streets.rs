@@ -4,16 +4,16 @@ use townsfolk_nav::{Cell, Grid};
 
 use crate::dice::Dice;
 
-/// The side of generated streets, in cells.
-const SIDE: usize = 384;
+/// The side of generated streets, in cells, unless an economy needs more.
+pub(crate) const SIDE: usize = 384;
 
 /// The open cells that a street needs for each door.
 pub(crate) const CELLS_PER_DOOR: usize = 8;
 
 /// Blocks of uneven size between streets, with here and there a square.
-pub(crate) fn generate(dice: &mut Dice) -> Grid {
-    let mut open = vec![true; SIDE * SIDE];
-    let mut plots = vec![(2..SIDE - 2, 2..SIDE - 2)];
+pub(crate) fn generate(side: usize, dice: &mut Dice) -> Grid {
+    let mut open = vec![true; side * side];
+    let mut plots = vec![(2..side - 2, 2..side - 2)];
     while let Some((columns, rows)) = plots.pop() {
         let is_wide = columns.len() > rows.len();
         let long = if is_wide { &columns } else { &rows };
@@ -25,20 +25,26 @@ pub(crate) fn generate(dice: &mut Dice) -> Grid {
                 false => (columns.clone(), part),
             }));
         } else if dice.roll(0..14) > 0 {
-            rows.for_each(|y| open[y * SIDE..][columns.clone()].fill(false));
+            rows.for_each(|y| open[y * side..][columns.clone()].fill(false));
         }
     }
-    let is_open = |cell: Cell| open[cell.y as usize * SIDE + cell.x as usize];
-    Grid::from_fn(SIDE as u32, SIDE as u32, is_open).expect("the side is within a grid's limits")
+    let is_open = |cell: Cell| open[cell.y as usize * side + cell.x as usize];
+    Grid::from_fn(side as u32, side as u32, is_open).expect("the side is within a grid's limits")
 }
 
 /// Up to `wanted` cells that can all reach each other, beside a wall for as long as those last.
 pub(crate) fn doorsteps(grid: &Grid, wanted: usize, dice: &mut Dice) -> Vec<Cell> {
+    let mut cells = by_the_wall(grid, dice);
+    cells.truncate(wanted.min(cells.len() / CELLS_PER_DOOR));
+    cells
+}
+
+/// The cells of the largest part in random order, those beside a wall first.
+pub(crate) fn by_the_wall(grid: &Grid, dice: &mut Dice) -> Vec<Cell> {
     let mut cells = largest_part(grid);
     dice.shuffle(&mut cells);
     let is_wall = |cell: Cell| grid.bounds().contains(cell) && !grid.is_open(cell);
     cells.sort_by_cached_key(|&cell| !beside(cell).into_iter().any(is_wall));
-    cells.truncate(wanted.min(cells.len() / CELLS_PER_DOOR));
     cells
 }
 
@@ -88,7 +94,7 @@ mod tests {
     #[test]
     fn generated_streets_are_all_of_a_piece() {
         for seed in 0..5 {
-            let grid = generate(&mut Dice::new(seed));
+            let grid = generate(SIDE, &mut Dice::new(seed));
             let open = grid.bounds().cells().filter(|&cell| grid.is_open(cell)).count();
             assert_eq!(largest_part(&grid).len(), open);
             assert!(open > 2000 * CELLS_PER_DOOR && open < SIDE * SIDE / 2, "{open}");

@@ -2,7 +2,7 @@
 
 use crate::{
     Amount, Code, Effects, Facts, Role,
-    code::{Op, Stacks, apply},
+    code::{Op, Stacks},
     rule::Subject,
     syntax::{Assignment, Operator},
 };
@@ -42,7 +42,7 @@ fn sum(a: i64, b: i64) -> i64 {
 
 fn binary(operator: Operator, a: &mut [i64], b: &[i64]) {
     let truth = |truth: bool| if truth { ONE } else { 0 };
-    let exact = |operator, a, b| lane(apply(operator, amount(a), amount(b)));
+    let exact = |operator: Operator, a, b| lane(operator.apply(amount(a), amount(b)));
     match operator {
         Operator::Add => zip(a, b, sum),
         Operator::Subtract => zip(a, b, |a, b| sum(a, b.wrapping_neg())),

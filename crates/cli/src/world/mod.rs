@@ -10,6 +10,7 @@ mod picture;
 mod run;
 mod schema;
 mod story;
+mod totals;
 mod trails;
 
 use anyhow::Result;
@@ -22,7 +23,7 @@ pub enum Command {
     /// Write a small world that runs, around your level files if you like
     New(new::Args),
     /// Let time pass in a world, and tell what happened
-    Run(run::Args),
+    Run(Box<run::Args>),
     /// Report every error and warning in a world
     Check(check::Args),
     /// Print a world's maps and doors for Graphviz

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use anyhow::Result;
-use townsfolk::{IVec2, Layout, MapId, Place, Vec2, World};
+use townsfolk::{IVec2, LayerView, Layout, MapId, Place, Vec2, World};
 
 use super::{
     canvas::{Canvas, Colour},
@@ -34,6 +34,10 @@ const HALO: Colour = 0xffff_ffd8;
 const TERRAINS: [Colour; 4] = [0xd9c7_a0ff, 0xcdc3_dcff, 0xe3c0_b4ff, 0xbfd6_cfff];
 const PEOPLE: [Colour; 6] =
     [0xd134_4bff, 0x2563_c9ff, 0x1d8a_4aff, 0x8b3f_c4ff, 0xd96a_0bff, 0xc22e_91ff];
+
+/// Without their opacity, which shows the amount.
+const LAYERS: [Colour; 4] = [0x1d8a_4a00, 0x7b2f_b400, 0x2563_c900, 0xd96a_0b00];
+const CARRIERS: [Colour; 4] = [0x1111_11ff, 0xf08c_00ff, 0x0aa5_c9ff, 0xe03a_9cff];
 
 /// Where a map is drawn.
 struct Panel {
@@ -66,8 +70,8 @@ struct Picture<'a> {
     labels: Vec<(String, Vec2, f32, Colour)>,
 }
 
-/// The world as a PNG.
-pub fn draw(world: &World, trails: &Trails) -> Result<Vec<u8>> {
+/// The world as a PNG, tinted with some layers or, if none is named, with all.
+pub fn draw(world: &World, trails: &Trails, layers: &[String]) -> Result<Vec<u8>> {
     let mut panels = choose(world, trails)?;
     let size = arrange(world, &mut panels);
     let (all, shown) = (world.maps().len(), panels.len());
@@ -80,7 +84,17 @@ pub fn draw(world: &World, trails: &Trails) -> Result<Vec<u8>> {
     let panels = &panels.into_iter().map(|panel| (panel.map, panel)).collect();
     let mut picture = Picture { world, canvas, panels, taken: Vec::new(), labels: Vec::new() };
     panels.values().for_each(|panel| picture.ground(panel));
+    let named = layers.iter().map(|name| world.layer(name)).collect::<Result<Vec<_>, _>>()?;
+    let mut key = Vec::new();
+    for (layer, colour) in if named.is_empty() { world.layers() } else { named }
+        .into_iter()
+        .zip(LAYERS.into_iter().cycle())
+    {
+        key.push((picture.layer(layer, colour), colour | 0xc0));
+    }
     picture.things()?;
+    key.extend(picture.carriers());
+    picture.key(&key, Vec2::new(GAP + picture.canvas.width_of(&caption, 14.0), size.y - GAP));
     picture.trails(trails);
     picture.doors();
     picture.characters();
@@ -218,6 +232,56 @@ impl Picture<'_> {
                 }
                 Some(name) => canvas.block(at(0.0, 0.0), at(1.0, 1.0), terrain_colour(name)),
             }
+        }
+    }
+
+    /// Tints each cell by how it lies between the least and the most, and returns the words for that.
+    fn layer(&mut self, layer: LayerView<'_>, colour: Colour) -> String {
+        let [least, most] = [layer.amounts().min(), layer.amounts().max()]
+            .map(|end| end.unwrap_or_default().to_f64());
+        let area = layer.area();
+        if let Some(panel) = self.panels.get(&area.map).filter(|_| most > least) {
+            let stride = panel.scale.recip().ceil();
+            let (min, max) = (
+                area.min.max(panel.min.as_ivec2()),
+                (area.max + 1).min((panel.min + panel.extent).as_ivec2()),
+            );
+            let along = |from, to| (from..to).step_by(stride as usize);
+            for cell in
+                along(min.y, max.y).flat_map(|y| along(min.x, max.x).map(move |x| IVec2::new(x, y)))
+            {
+                let share = (layer.get(cell).unwrap_or_default().to_f64() - least) / (most - least);
+                let [from, to] = [0.0, stride].map(|by| panel.pixel(cell.as_vec2() + by));
+                self.canvas.block(from, to, colour | (share.sqrt() * 150.0) as u32);
+            }
+        }
+        format!("{} {least:.1} to {most:.1}", layer.name())
+    }
+
+    /// Draws the carriers, and returns the colour of each kind.
+    fn carriers(&mut self) -> Vec<(String, Colour)> {
+        let mut kinds: Vec<(String, Colour)> = Vec::new();
+        self.world.for_each_carrier(None, |carrier| {
+            let Some((at, scale)) = self.locate(Place::new(carrier.map, carrier.position)) else {
+                return;
+            };
+            let kind = kinds.iter().position(|kind| kind.0 == carrier.kind).unwrap_or_else(|| {
+                kinds.push((carrier.kind.into(), CARRIERS[kinds.len() % CARRIERS.len()]));
+                kinds.len() - 1
+            });
+            let half = (scale * 0.22).clamp(0.75, 6.0);
+            self.canvas.block(at - half, at + half, kinds[kind].1);
+        });
+        kinds
+    }
+
+    /// Says on one line what the colours mean.
+    fn key(&mut self, entries: &[(String, Colour)], mut at: Vec2) {
+        for (text, colour) in entries {
+            at.x += 22.0;
+            self.canvas.block(at - 5.0, at + 5.0, *colour);
+            self.canvas.text(text, at + Vec2::X * 9.0, 12.0, [INK, 0]);
+            at.x += 9.0 + self.canvas.width_of(text, 12.0);
         }
     }
 

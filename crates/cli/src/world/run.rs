@@ -10,13 +10,14 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use townsfolk::{What, World};
 
-use super::{event_log::EventLog, load, picture, story::Story, trails::Trails};
+use super::{event_log::EventLog, load, picture, story::Story, totals::Totals, trails::Trails};
 use crate::{
     files,
     output::{Output, note, progress},
 };
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("totals").multiple(true))]
 pub struct Args {
     /// A world's folder, or its one file
     world: PathBuf,
@@ -44,7 +45,22 @@ pub struct Args {
     /// Draw the world at the end
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
-    /// Explain what a character is doing at the end
+    /// In the picture, tint the maps with this layer alone [default: all]
+    #[arg(long, value_name = "NAME", requires = "png")]
+    layer: Vec<String>,
+    /// Write totals over time as CSV
+    #[arg(long, value_name = "FILE", group = "totals")]
+    stats: Option<PathBuf>,
+    /// Draw totals over time as a PNG
+    #[arg(long, value_name = "FILE", group = "totals")]
+    chart: Option<PathBuf>,
+    /// What to total: a bin, a layer, a kind to count, or such as wood.made [default: resources and layers]
+    #[arg(long, value_name = "WHAT", requires = "totals")]
+    track: Vec<String>,
+    /// How often to take the totals [default: 200 times in the run]
+    #[arg(long, value_name = "TIME", value_parser = duration, requires = "totals")]
+    every: Option<String>,
+    /// Explain what a character or a unit is doing at the end
     #[arg(long, value_name = "NAME")]
     why: Vec<String>,
 }
@@ -66,7 +82,12 @@ pub fn run(args: &Args) -> Result<Output> {
         reset.iter().for_each(|what| note(format_args!("warning: {what}")));
     }
     let ticks = args.ticks.map_or_else(|| world.ticks_in(&args.duration), Ok)?;
-    let asked = args.why.iter().map(|name| world.character(name)).collect::<Result<Vec<_>, _>>()?;
+    let asked = args.why.iter().map(|name| world.find(name)).collect::<Result<Vec<_>, _>>()?;
+    args.layer.iter().try_for_each(|name| world.layer(name).map(drop))?;
+    let wants_totals = args.stats.is_some() || args.chart.is_some();
+    let mut totals = wants_totals.then(|| Totals::new(&world, &args.track)).transpose()?;
+    let every =
+        args.every.as_ref().map_or(Ok(ticks.div_ceil(200)), |time| world.ticks_in(time))?.max(1);
     let mut log = args.events.as_deref().map(EventLog::create).transpose()?;
     let mut trails = args.png.as_ref().map(|path| (path, Trails::new(&world)));
     let (mut story, mut times) = (Story::new(&world), StepTimes::default());
@@ -74,7 +95,7 @@ pub fn run(args: &Args) -> Result<Output> {
     for verb in world.pending_verbs() {
         world.finish_verb(verb.who, verb.ticket, Ok(()))?;
     }
-    for _ in progress("Running", ticks).wrap_iter(0..ticks) {
+    for done in progress("Running", ticks).wrap_iter(1..=ticks) {
         let started = Instant::now();
         let events = world.step();
         times.add(started.elapsed());
@@ -87,6 +108,15 @@ pub fn run(args: &Args) -> Result<Output> {
             }
         }
         trails.iter_mut().for_each(|(_, trails)| trails.follow(&world, &events));
+        if let Some(totals) = totals.as_mut().filter(|_| done % every == 0 || done == ticks) {
+            totals.sample(&world)?;
+        }
+    }
+    if let Some((path, totals)) = args.stats.as_ref().zip(totals.as_ref()) {
+        files::replace(path, &totals.csv(&world)?)?;
+    }
+    if let Some((path, totals)) = args.chart.as_ref().zip(totals.as_ref()) {
+        files::replace(path, &totals.chart(&world)?)?;
     }
 
     if let Some(path) = &args.save {
@@ -94,7 +124,7 @@ pub fn run(args: &Args) -> Result<Output> {
     }
     log.map(EventLog::finish).transpose()?;
     if let Some((path, trails)) = trails {
-        files::replace(path, &picture::draw(&world, &trails)?)?;
+        files::replace(path, &picture::draw(&world, &trails, &args.layer)?)?;
     }
     let (mut text, hash) = (story.tell(&world), format!("{:016x}", world.hash()));
     let mut whys = BTreeMap::new();
@@ -104,12 +134,27 @@ pub fn run(args: &Args) -> Result<Output> {
         whys.insert(name, why);
     }
     text += &format!("\nTick {}, hash {hash}, {:.4} ms a step.", world.tick(), times.mean_ms());
+    let ledger = world.ledger().into_iter().map(|a| {
+        let entries = [
+            ("opening", a.opening),
+            ("made", a.made),
+            ("used", a.used),
+            ("lost", a.lost),
+            ("held", a.held),
+            ("in_transit", a.in_transit),
+        ];
+        (
+            a.resource.to_string(),
+            BTreeMap::from(entries.map(|(name, amount)| (name, amount.to_f64()))),
+        )
+    });
     let json = json!({
         "tick": world.tick(),
         "time": world.time().to_string(),
         "hash": hash,
         "characters": world.characters().len(),
-        "carriers": 0,
+        "carriers": world.carriers().len(),
+        "ledger": ledger.collect::<BTreeMap<_, _>>(),
         "step_ms": times.to_json(),
         "reset": reset,
         "why": whys,

@@ -36,6 +36,13 @@ impl Story {
 
     pub fn add(&mut self, world: &World, event: &Event) {
         let (tallies, line) = match &event.what {
+            // Carriers have a line of their own.
+            What::Arrived | What::Door { .. }
+                if event.who.is_none_or(|who| world.body(who).is_err()) =>
+            {
+                return;
+            }
+            What::Signal { name, .. } => (&mut self.deeds, name.to_string()),
             What::Arrived => return self.walks += 1,
             What::Door { .. } => return self.doors += 1,
             What::Say { text, .. } => (&mut self.deeds, format!("\"{text}\"")),
@@ -65,6 +72,13 @@ impl Story {
             counted(self.walks, "walk"),
             counted(self.doors, "door"),
         );
+        if let sent @ 1.. = world.work().carriers as usize {
+            text += &format!(
+                "Rules sent {}; {} under way.\n",
+                counted(sent, "carrier"),
+                world.carriers().len()
+            );
+        }
         let line = |(what, Tally { first, count, who }): (&String, &Tally)| {
             let times =
                 if *count > 1 { format!(" ({})", counted(*count, "time")) } else { String::new() };
@@ -77,6 +91,13 @@ impl Story {
         failures.sort_by_key(|(_, tally)| Reverse(tally.count));
         text += &section("Commonest failures", failures.into_iter().map(line));
 
+        let accounts = world.ledger().into_iter().map(|a| {
+            format!(
+                "{}: {} made, {} used, {} lost; {} held, {} in transit",
+                a.resource, a.made, a.used, a.lost, a.held, a.in_transit
+            )
+        });
+        text += &section("Ledger", accounts);
         let mut crowds: BTreeMap<_, Vec<Id>> = BTreeMap::new();
         world.for_each_body(None, |body| crowds.entry(body.map).or_default().push(body.id));
         let mut crowds: Vec<_> = crowds.into_iter().collect();

@@ -1,6 +1,7 @@
 //! The built binary, run as a person would run it.
 
 mod data;
+mod economy;
 mod worlds;
 
 use std::{
