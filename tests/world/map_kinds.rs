@@ -125,3 +125,12 @@ fn open_ground_has_exact_and_negative_coordinates() {
     assert_eq!((world.tick() - 1, world.work().legs), (300, 1));
     assert_eq!(world.body(world.id("A")).unwrap().position, Vec2::new(-31.5, 38.0));
 }
+
+#[test]
+fn a_goal_in_the_air_means_the_floor_below_it() {
+    let mut world = world(LEDGES);
+    for (goal, end) in [("m 2,0", "m 2,4"), ("m 0,3", "m 0,4")] {
+        world.must("Ada", format!("go to {goal}"));
+        assert_eq!(world.at("Ada"), end);
+    }
+}

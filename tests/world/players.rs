@@ -156,3 +156,24 @@ fn a_body_that_makes_no_headway_is_stuck() {
     );
     assert_eq!((world.tick(), heading(&world).direction), (71, Vec2::ZERO));
 }
+
+#[test]
+fn a_stick_at_rest_lets_a_click_run_and_one_that_is_pushed_overrules_it() {
+    for click in [Order::new("go to a 8,1"), Order::new("go to a 8,1").replacing()] {
+        let mut world = world(HOUSE);
+        let ada = world.id("Ada");
+        let hold = |world: &mut World, direction, ticks| {
+            for _ in 0..ticks {
+                world.steer(ada, direction).unwrap();
+                world.step();
+            }
+        };
+        hold(&mut world, Vec2::ZERO, 5);
+        world.order(ada, click).unwrap();
+        hold(&mut world, Vec2::ZERO, 41);
+        assert_eq!(world.at("Ada"), "a 5,1");
+        hold(&mut world, Vec2::NEG_X, 10);
+        hold(&mut world, Vec2::ZERO, 90);
+        assert_eq!(world.at("Ada"), "a 4,1");
+    }
+}

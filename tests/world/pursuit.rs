@@ -115,3 +115,19 @@ fn move_to_wanders_until_a_way_opens_and_then_lingers_in_the_hotspot() {
         );
     }
 }
+
+#[test]
+fn why_tells_of_a_follower_with_no_way_and_of_one_who_is_cornered() {
+    let mut world = worlds().next().unwrap();
+    let (man, dog) = (world.id("Man"), world.id("Dog"));
+    world.order(man, "flee from Dog to 50").unwrap();
+    world.play("20s");
+    assert!(world.why(man).unwrap().to_string().contains("cornered"));
+    world.teleport(man, world.place("b 9,0").unwrap()).unwrap();
+    world.order(dog, "follow Man").unwrap();
+    world.play("5s");
+    assert!(world.why(dog).unwrap().to_string().contains("waiting for a way: gate is closed"));
+    world.set_bin(world.id("gate"), "open", true).unwrap();
+    world.play("15s");
+    assert!(gap(&world).unwrap() < 3.0);
+}

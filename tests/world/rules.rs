@@ -66,7 +66,7 @@ fn a_dead_link_is_false_and_never_leads_to_a_newcomer() {
     assert_eq!(value(&world, "self.friend.gold >= 0"), None);
     assert_eq!(
         world.cannot("Ada", "go to self.friend"),
-        "there is no target for `go to self.friend`"
+        "there is no target for `go to self.friend`: a link is empty, or the thing is gone"
     );
 }
 
@@ -112,7 +112,7 @@ fn a_claim_is_held_from_enter_to_exit_however_that_comes() {
     world.order(ada, sleep()).unwrap();
     world.play("3s");
     assert_eq!(world.claimants(bed), [ada]);
-    assert_eq!(world.cannot("Bram", sleep()), "there is no free bed");
+    assert_eq!(world.cannot("Bram", sleep()), "there is no free bed that it can reach");
     assert_eq!(world.cannot("Bram", step("{ claim = 'cot', do = 'wait 1s' }")), "no room at cot");
 
     world.order(ada, Order::new("wait 2s").priority(20)).unwrap();
@@ -175,4 +175,13 @@ fn the_host_adds_functions_to_rules() {
         World::builder().file("w.toml", SHOP).function("half", 1, half).build().unwrap();
     assert_eq!(world.carry_out("Ada", "apply self.gold = half(self.gold)").0, Outcome::Done);
     assert_eq!(value(&world, "self.gold").unwrap(), "2.5");
+}
+
+#[test]
+fn a_bare_offer_passes_over_a_stall_that_is_sold_out() {
+    let mut world = world(SHOP);
+    world.spawn(Spawn::new("stall", "m 30,1")).unwrap();
+    world.must("Ada", ["buy", "buy"]);
+    assert_eq!(world.at("Ada"), "m 30,1");
+    assert_eq!(world.cannot("Bram", "buy"), "a bin's range forbids target.bread -= 1");
 }

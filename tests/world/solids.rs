@@ -81,7 +81,7 @@ fn several_who_go_to_one_place_stand_apart() {
             );
         }
         assert_eq!((cells(&world).len(), gaps.len()), (9, 9), "{solid} {goal}");
-        let near = if goal == "pen" { 1.5 } else { 5.0 };
+        let near = if goal == "pen" { 1.5 } else { 2.3 };
         assert!(gaps.iter().all(|&gap| gap < near), "{solid} {goal} {gaps:?}");
     }
 }
@@ -133,4 +133,14 @@ fn those_who_move_to_a_map_do_not_pile_up_in_its_door() {
     );
     world.play("9s");
     assert_eq!((cells(&world).len(), world.bodies(world.map("b").unwrap()).len()), (8, 8));
+}
+
+#[test]
+fn a_file_of_solid_bodies_gathers_round_its_goal() {
+    let mut world = world(
+        "maps.m.size = '30x9'\nkinds.k = { solid = true, behaviour = ['go to m 25,4', 'wait 1d'] }",
+    );
+    (0..12).for_each(|x| _ = world.spawn(Spawn::new("k", &format!("m {x},4"))).unwrap());
+    world.play("60s");
+    assert_eq!(world.within(world.place("m 25,4").unwrap(), 2.3, &Default::default()).len(), 12);
 }

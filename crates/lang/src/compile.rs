@@ -109,7 +109,10 @@ impl Vocabulary {
         if is_thing && self.items.find(name).is_none() {
             return Ok(None);
         }
-        self.items.resolve("item", name, key.at.clone()).map(Some)
+        self.items.resolve("item", name, key.at.clone()).map(Some).map_err(|mistake| {
+            let declare = || format!("declare it with `items = [\"{name}\"]`");
+            Mistake { help: mistake.help.or_else(|| Some(declare())), ..mistake }
+        })
     }
 
     pub(crate) fn unknown_field(&self, word: &Word) -> Mistake {
@@ -265,6 +268,19 @@ impl Compiler<'_> {
                 self.number(left)?;
                 self.number(right)?;
             }
+        }
+        if let [.., Op::Clock(ClockField::Hour), Op::Number(time)] = self.ops[..]
+            && time.millionths() % 1_000_000 != 0
+            && !matches!(
+                operator,
+                Operator::Add | Operator::Subtract | Operator::Multiply | Operator::Divide
+            )
+        {
+            return Err(Mistake::new(
+                "`clock.hour` is a whole number",
+                left.at.start..right.at.end,
+            )
+            .help("to compare with a time of day, write `clock.time`"));
         }
         Ok(Op::Binary(operator))
     }

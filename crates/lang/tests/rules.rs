@@ -141,6 +141,7 @@ fn mistakes_point_at_their_text() {
         ("self.home + 1", "self.home", "expected a number"),
         ("min(1)", "min", "takes 2 numbers"),
         ("clock.hours", "hours", "did you mean `hour`?"),
+        ("clock.hour >= 08:30", "clock.hour >= 08:30", "write `clock.time`"),
         ("(1", "", "the text ends"),
     ] {
         let Mistake { message, help, at } = vocabulary().condition(text).unwrap_err();
@@ -154,7 +155,7 @@ fn mistakes_point_at_their_text() {
 }
 
 fn expression() -> impl Strategy<Value = String> {
-    let leaves = ["self.hunger", "clock.hour", "self.gold", "self.job.gold", "0", "0.37", "2", "9"];
+    let leaves = ["self.hunger", "clock.time", "self.gold", "self.job.gold", "0", "0.37", "2", "9"];
     let signs = ["+", "-", "*", "/", "%", "<", "<=", ">", ">=", "==", "!=", "and", "or"];
     let calls = ["not", "-", "abs", "floor", "ceil", "double"];
     proptest::sample::select(leaves.to_vec()).prop_map(String::from).prop_recursive(

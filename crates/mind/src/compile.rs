@@ -211,7 +211,7 @@ impl<'a> Compiler<'a> {
                 Err(Mistake::new("a target is a thing, not a place", 0..text.len())
                     .help("give the place a name under `[hotspots]`"))
             }
-            target => Ok(Op::bind(target, claims, child)),
+            target => Ok(Op::bind(target, text, claims, child)),
         }
     }
 
@@ -219,7 +219,14 @@ impl<'a> Compiler<'a> {
     pub fn action(&mut self, name: &str, def: &Def, report: &mut Report) -> Action {
         let words = &self.state.words;
         let when = def.get("when").and_then(|def| self.condition(def, report));
-        let then = def.get("then").and_then(|def| report.read(def, |text| words.effects(text)));
+        let then = def.get("then").and_then(|def| {
+            report.read(def, |text| {
+                words.effects(text).map_err(|mistake| match text.contains('=') {
+                    true => mistake,
+                    false => mistake.help("`then` is for effects; a verb goes under `do`"),
+                })
+            })
+        });
         let takes = def.get("takes").and_then(|def| report.read(def, |text| self.ticks(text)));
         Action {
             name: name.into(),
@@ -271,10 +278,15 @@ impl<'a> Compiler<'a> {
 }
 
 impl Op {
-    pub fn bind(mut target: Target, claims: bool, child: NodeId) -> Self {
+    /// `text` is the target as it was written.
+    pub fn bind(mut target: Target, text: &str, claims: bool, child: NodeId) -> Self {
+        let reach = if matches!(target, Target::Nearest(_)) { " that it can reach" } else { "" };
+        let mut sought = text.to_owned();
         if let Target::Random(choice) | Target::Nearest(choice) = &mut target {
             choice.free = claims;
+            let (_, kind) = text.split_once(char::is_whitespace).unwrap_or_default();
+            sought = format!("{}{}{reach}", if claims { "free " } else { "" }, kind.trim());
         }
-        Self::Bind { target, claims, child }
+        Self::Bind { target, sought: sought.into(), claims, child }
     }
 }

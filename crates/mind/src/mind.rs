@@ -123,8 +123,8 @@ impl Mind {
         self.frames.iter_mut().filter(|frame| frame.node == HEADER && frame.data & CANCELLED == 0)
     }
 
-    /// Queues an order under a number. It goes behind those of the same priority, but before the
-    /// routine. Returns false if the queue is full.
+    /// Queues an order under a number. It goes behind those of the same priority, but before
+    /// steering and the routine. Returns false if the queue is full.
     pub fn give(&mut self, order: NewOrder, number: u64, library: &mut Library) -> bool {
         let stays = |header: &&mut Frame| !order.replaces || header.priority() != order.priority;
         if self.headers().filter(stays).count() >= Self::MOST_ORDERS {
@@ -141,10 +141,11 @@ impl Mind {
     }
 
     pub(crate) fn insert(&mut self, order: NewOrder, number: u64) {
-        let rank = |priority, number| (priority, number != ROUTINE);
+        let rank = |priority, number, tree| (priority, number != ROUTINE, tree != Library::STEER);
         let outranks = |frame: &Frame| {
             frame.node == HEADER
-                && rank(frame.priority(), frame.number()) >= rank(order.priority, number)
+                && rank(frame.priority(), frame.number(), frame.tree)
+                    >= rank(order.priority, number, order.tree)
         };
         let at = self.frames.iter().position(outranks).unwrap_or(self.frames.len());
         let header =
@@ -183,10 +184,11 @@ impl Mind {
 
     /// The order by which a player steers a character.
     pub fn steer_order(priority: i16) -> NewOrder {
-        NewOrder { tree: Library::STEER, priority, target: None, replaces: true }
+        NewOrder { tree: Library::STEER, priority, target: None, replaces: false }
     }
 
-    /// Sets the heading of the [steering](Self::steering) order. Returns whether that changed it.
+    /// Sets the heading of the [steering](Self::steering) order. Any but zero cancels the other
+    /// orders of its priority. Returns whether anything changed.
     pub fn steer(&mut self, heading: Aim) -> bool {
         let (Aim::Heading([x, y]), Some(number)) = (heading, self.steering()) else { return false };
         let data = u64::from(x as u16) << 16 | u64::from(y as u16);
@@ -195,7 +197,15 @@ impl Mind {
         if order.len() == 1 {
             self.frames.insert(order.end, Frame::new(Library::STEER, 0));
         }
-        std::mem::replace(&mut self.frames[order.start + 1].data, data) != data
+        let turned = std::mem::replace(&mut self.frames[order.start + 1].data, data) != data;
+        let priority = self.frames[order.start].priority();
+        let is_overruled = |header: &&mut Frame| {
+            data != 0
+                && header.priority() == priority
+                && ![ROUTINE, number].contains(&header.number())
+        };
+        self.headers().filter(is_overruled).map(|header| header.data |= CANCELLED).count() > 0
+            || turned
     }
 
     /// Ends the wait for a host verb. Returns whether the ticket was waited for.

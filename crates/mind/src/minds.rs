@@ -83,12 +83,20 @@ impl Minds {
         who: Id,
         router: &mut Router,
     ) -> Option<Id> {
-        let Op::Bind { target: Target::Nearest(choice), .. } =
-            self.library.op(*mind.frames.last()?)?
-        else {
+        let frame = *mind.frames.last()?;
+        let Op::Bind { target: Target::Nearest(choice), .. } = self.library.op(frame)? else {
             return None;
         };
-        survey.nearest(who, choice, &survey.state.dice(who, Purpose::Decide), router)
+        let dice = &survey.state.dice(who, Purpose::Decide);
+        // For a bare offer the class is the offer's. One who is sold out is the last resort.
+        let serves = |thing| {
+            let offer =
+                survey.state.kind_id(thing).and_then(|k| self.library.offer(k, choice.class));
+            let scene = survey.scene(Some(who), dice).about(Some(thing));
+            offer.is_none_or(|offer| scene.propose(&offer.rule).is_ok())
+        };
+        (survey.nearest(who, choice, serves, dice, router))
+            .or_else(|| survey.nearest(who, choice, |thing| !serves(thing), dice, router))
     }
 
     /// Gives a mind the answer to its question. It must then be stirred.

@@ -147,9 +147,9 @@ impl<'r, 'b> Runner<'r, 'b> {
                     self.mind.frames[index].data += self.now();
                     continue;
                 }
-                Op::Bind { claims: true, .. } if frame.step == binding::BOUND => {
+                Op::Bind { claims: true, sought, .. } if frame.step == binding::BOUND => {
                     let thing = Id::from_bits(frame.data);
-                    let Err(failure) = self.claim(thing, &node.label) else { continue };
+                    let Err(failure) = self.claim(thing, sought) else { continue };
                     self.mind.frames.truncate(index + 1);
                     self.top().step = binding::OPEN;
                     self.fail(failure)
@@ -323,8 +323,8 @@ impl<'r, 'b> Runner<'r, 'b> {
         match self.library.op(frame) {
             Some(Op::Act(act)) => self.act(act),
             Some(Op::Walk(walk)) => self.walk(walk),
-            Some(Op::Bind { target, claims, child }) if frame.step != binding::BOUND => {
-                self.bind(target, *claims, *child)
+            Some(Op::Bind { target, sought, claims, child }) if frame.step != binding::BOUND => {
+                self.bind(target, sought, *claims, *child)
             }
             None if frame.node == REST => self.sleep_until(frame.data),
             _ => DONE,
@@ -401,7 +401,7 @@ impl<'r, 'b> Runner<'r, 'b> {
         }
     }
 
-    fn bind(&mut self, target: &Target, claims: bool, child: NodeId) -> Flow {
+    fn bind(&mut self, target: &Target, sought: &Arc<str>, claims: bool, child: NodeId) -> Flow {
         let frame = *self.top();
         let thing = match (target, frame.step) {
             (_, binding::ASKED) => return Flow::Sleep,
@@ -420,10 +420,9 @@ impl<'r, 'b> Runner<'r, 'b> {
             }
             _ => self.thing(target),
         };
-        let label = self.label();
         let bound = match thing {
             Some(_) if !claims => Ok(()),
-            _ => self.claim(thing, label),
+            _ => self.claim(thing, sought),
         };
         if let Err(failure) = bound {
             return self.fail(failure);
@@ -432,14 +431,10 @@ impl<'r, 'b> Runner<'r, 'b> {
         Flow::Enter(frame.tree, child)
     }
 
-    fn claim(&mut self, thing: Option<Id>, label: &str) -> Result<(), Failure> {
+    fn claim(&mut self, thing: Option<Id>, sought: &Arc<str>) -> Result<(), Failure> {
         let state = &mut *self.bodies.state;
         let Some(thing) = thing.filter(|&thing| state.is_alive(thing)) else {
-            let (sort, sought) = label.split_once(' ').unwrap_or_default();
-            let chosen = sought.strip_prefix("nearest ").or(sought.strip_prefix("random "));
-            let free = sort == "claim" && (chosen.is_some() || sought.starts_with("unit that"));
-            let detail = format!("{}{}", if free { "free " } else { "" }, chosen.unwrap_or(sought));
-            return Err(Failure::new(FailureKind::Missing, detail));
+            return Err(Failure::new(FailureKind::Missing, sought.clone()));
         };
         if !state.can_claim(thing, self.id) {
             return Err(Failure::new(FailureKind::Taken, state.label(thing)));

@@ -82,6 +82,8 @@ pub(crate) enum Op {
     /// `step`: a [`binding`] stage. `data`: the question's number, then the thing.
     Bind {
         target: Target,
+        /// What a failure says that there is none of.
+        sought: Arc<str>,
         claims: bool,
         child: NodeId,
     },

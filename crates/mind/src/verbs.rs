@@ -45,8 +45,12 @@ const VERBS: &[(&str, Parser)] = &[
         let action = Action { name: line.rest.into(), rule, takes: 0..=0, animation: None };
         c.act(line, Act::Perform(action.into()))
     }),
-    ("open", |c, line| c.errand(line, c.target_in(line, line.rest)?, false, Act::SetOpen(true))),
-    ("close", |c, line| c.errand(line, c.target_in(line, line.rest)?, false, Act::SetOpen(false))),
+    ("open", |c, line| {
+        c.errand(line, (c.target_in(line, line.rest)?, line.rest), Act::SetOpen(true))
+    }),
+    ("close", |c, line| {
+        c.errand(line, (c.target_in(line, line.rest)?, line.rest), Act::SetOpen(false))
+    }),
     ("fail", |c, line| {
         c.act(line, Act::Fail(if line.rest.is_empty() { "gave up" } else { line.rest }.into()))
     }),
@@ -123,16 +127,15 @@ impl Compiler<'_> {
     }
 
     fn own_word(&mut self, line: Line<'_>, word: Word, place: Option<&str>) -> Parsed {
-        let place = place.map(|place| self.target_in(line, place)).transpose()?;
+        let place = place.map(|text| Ok((self.target_in(line, text)?, text))).transpose()?;
         match (word, place) {
             (Word::Behaviour(tree), _) => Ok(self.push(Op::Call(tree), line.label())),
             (Word::Action(action), None) => self.act(line, Act::Perform(action)),
-            (Word::Action(action), Some(place)) => {
-                self.errand(line, place, false, Act::Perform(action))
-            }
+            (Word::Action(action), Some(place)) => self.errand(line, place, Act::Perform(action)),
             (Word::Offer(class), place) => {
                 let any = Target::Nearest(Choice { class, condition: None, free: true });
-                self.errand(line, place.unwrap_or(any), true, Act::Offered(class))
+                let text = format!("nearest place for {}", line.label());
+                self.errand(line, place.unwrap_or((any, &text)), Act::Offered(class))
             }
             (Word::Host { name, waits }, _) => {
                 self.act(line, Act::Host { name, arguments: line.rest.into(), waits })
@@ -155,7 +158,7 @@ impl Compiler<'_> {
             return Ok(self.push(op(target), line.label()));
         }
         let child = self.push(op(self.target("target")?), line.label());
-        Ok(self.push(Op::bind(target, false, child), format!("target {part}")))
+        Ok(self.push(Op::bind(target, part, false, child), line.label()))
     }
 
     fn go(&mut self, line: Line<'_>, part: &str, barred: IfBarred) -> Parsed {
@@ -163,7 +166,8 @@ impl Compiler<'_> {
     }
 
     /// Goes to a target and acts there.
-    fn errand(&mut self, line: Line<'_>, target: Target, claims: bool, act: Act) -> Parsed {
+    fn errand(&mut self, line: Line<'_>, (target, text): (Target, &str), act: Act) -> Parsed {
+        let claims = matches!(act, Act::Offered(_));
         let is_place = matches!(target, Target::Place(_) | Target::Here(_));
         if is_place && !matches!(act, Act::Perform(_)) {
             return line.read(line.rest, |rest| {
@@ -177,16 +181,7 @@ impl Compiler<'_> {
         if is_place {
             return Ok(errand);
         }
-        let name = match &target {
-            Target::Nearest(choice) => self.state.words.classes.get(choice.class),
-            _ => line.rest.strip_prefix("at ").unwrap_or(line.rest),
-        };
-        let label = format!(
-            "{} {}",
-            if claims { "claim" } else { "target" },
-            name.trim_matches(['(', ')'])
-        );
-        Ok(self.push(Op::bind(target, claims, errand), label))
+        Ok(self.push(Op::bind(target, text, claims, errand), line.label()))
     }
 }
 
@@ -202,7 +197,16 @@ fn wait_until(compiler: &mut Compiler<'_>, line: Line<'_>) -> Parsed {
         line.rest.contains(':') && line.rest.chars().all(|c| c == ':' || c.is_ascii_digit());
     let act = match is_time {
         true => Act::WaitForTime(line.read(line.rest, parse_time_of_day)?),
-        false => Act::WaitUntil(line.read(line.rest, |text| compiler.steady_condition(text))?),
+        false => Act::WaitUntil(line.read(line.rest, |text| {
+            compiler.steady_condition(text).map_err(|mistake| {
+                match text.contains(['<', '>', '=']) {
+                    false if text.starts_with(|c: char| c.is_ascii_digit()) => {
+                        mistake.help("write a time on the 24-hour clock, like `18:00`")
+                    }
+                    _ => mistake,
+                }
+            })
+        })?),
     };
     compiler.act(line, act)
 }

@@ -60,7 +60,10 @@ impl Runner<'_, '_> {
     /// The action on top fails because its target is not there.
     pub fn missing(&mut self) -> Flow {
         let label = self.label();
-        self.fail_with(FailureKind::Missing, &format!("target for `{label}`"))
+        self.fail_with(
+            FailureKind::Missing,
+            &format!("target for `{label}`: a link is empty, or the thing is gone"),
+        )
     }
 
     /// The action on top fails because the body cannot get to a thing, or else to its aim.
@@ -234,8 +237,7 @@ impl Runner<'_, '_> {
         };
         match survey.progress(row) {
             Progress::Barred | Progress::Stuck if ends_there => return self.give_up(Some(quarry)),
-            Progress::Barred | Progress::Stuck => {
-                self.bodies.halt(row);
+            Progress::Barred | Progress::Stuck if frame.step != RESTING => {
                 self.top().step = RESTING;
                 return self.sleep_until(self.now() + second);
             }

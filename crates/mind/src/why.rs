@@ -6,7 +6,7 @@ use townsfolk_store::{Failure, Id};
 use crate::{
     Library, Mind,
     mind::{ACTIVE, CANCELLED, Frame, LOITER, REST, ROUTINE},
-    tree::{Act, Op, binding, hosting},
+    tree::{Act, Op, Walk, binding, hosting, walking},
 };
 
 /// Why a character does what it does. It prints as a few lines of text.
@@ -95,6 +95,10 @@ impl Mind {
     }
 }
 
+fn is_mere_structure(label: &str) -> bool {
+    matches!(label, "sequence" | "loop" | "weighted" | "try")
+}
+
 fn explain(frames: &[Frame], survey: &Survey<'_>, library: &Library) -> OrderWhy {
     let header = frames[0];
     let mut actions: Vec<String> =
@@ -104,17 +108,19 @@ fn explain(frames: &[Frame], survey: &Survey<'_>, library: &Library) -> OrderWhy
         let Some(node) = library.node(frame.tree, frame.node) else { continue };
         begun = true;
         match (&node.op, Id::from_bits(frame.data)) {
-            (Op::Bind { .. }, Some(thing)) if frame.step == binding::BOUND => {
-                let sort = node.label.split(' ').next().unwrap_or_default();
+            (Op::Bind { claims, .. }, Some(thing)) if frame.step == binding::BOUND => {
+                let sort = if *claims { "claim" } else { "target" };
                 actions.push(format!("{sort} {}", survey.state.label(thing)));
             }
-            _ if matches!(&*node.label, "sequence" | "loop" | "weighted" | "try") => {}
+            _ if is_mere_structure(&node.label) => {}
             _ => actions.push(node.label.to_string()),
         }
     }
     if actions.is_empty() {
         let nodes = &library.tree(header.tree).nodes;
-        actions.extend(nodes.first().map(|node| node.label.to_string()));
+        let telling = nodes.last().filter(|root| !is_mere_structure(&root.label));
+        let first = || nodes.iter().find(|node| &*node.label != "go there");
+        actions.extend(telling.or_else(first).map(|node| node.label.to_string()));
     }
     actions.dedup();
     OrderWhy {
@@ -137,6 +143,7 @@ fn waiting(top: Frame, survey: &Survey<'_>, library: &Library) -> Option<String>
             format!("{:.1}s left", left())
         }
         Some(Op::Act(Act::Host { .. })) => "waiting for the host".into(),
+        Some(Op::Walk(Walk::Flee { .. })) if top.step == walking::RESTING => "cornered".into(),
         Some(Op::Bind { .. }) => "looking for the nearest".into(),
         _ => return None,
     })

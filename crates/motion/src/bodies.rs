@@ -220,8 +220,16 @@ impl Bodies<'_> {
 
     /// Sends a body somewhere. Its mind is stirred when it arrives or fails, unless that is at once.
     #[inline]
-    pub fn travel(&mut self, row: usize, aim: Aim) {
+    pub fn travel(&mut self, row: usize, mut aim: Aim) {
         self.halt(row);
+        if let Aim::Place(goal) = &mut aim
+            && self.geography.layout(goal.map) == crate::Layout::Side
+        {
+            // Nobody stays in the air, so a place there means the floor below it.
+            let routes = self.geography.atlas.side_routes(self.walks[row].profile(), goal.map);
+            let floor = routes.and_then(|routes| routes.standing_below(goal.point.cell()));
+            goal.point = floor.map_or(goal.point, |floor| floor.centre());
+        }
         self.journeys[row].aim = aim;
         let walk = &self.walks[row];
         if walk.stride == Stride::Still && aim.is_met_at(walk.leg.destination()) {
@@ -287,6 +295,9 @@ impl Bodies<'_> {
         self.state.stirred.push(self.id(row));
         if status == Status::Arrived {
             self.post(row, EventKind::Arrived, || What::Arrived);
+            if self.geography.layout(self.walks[row].leg.map) == crate::Layout::Side {
+                self.fall(row, self.now());
+            }
         }
     }
 

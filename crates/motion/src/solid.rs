@@ -83,6 +83,24 @@ impl Survey<'_> {
         self.geography.atlas.can_stand(self.walks[row].profile(), Place::new(map, cell.centre()))
     }
 
+    /// The first of these cells that is nearest to the body's goal, and not round a corner from it.
+    fn nearest_to_goal(&self, row: usize, cells: impl Iterator<Item = Cell>) -> Option<Cell> {
+        let goal = match self.journeys[row].aim {
+            Aim::Place(place) => place.point.cell().into(),
+            Aim::Edge(_, area) => area,
+            _ => return None,
+        };
+        let (map, Rect { min, max }) = (self.walks[row].leg.map, goal);
+        let nearest =
+            |cell: Cell| Cell::new(cell.x.clamp(min.x, max.x), cell.y.clamp(min.y, max.y));
+        let place = |cell: Cell| Place::new(map, cell.centre());
+        let in_sight =
+            cells.filter(|&cell| self.geography.line_of_sight(place(cell), place(nearest(cell))));
+        in_sight.min_by_key(|&cell| {
+            (cell.x - nearest(cell).x).pow(2) + (cell.y - nearest(cell).y).pow(2)
+        })
+    }
+
     /// The cells of the route on this map, from the next on, each with how many turns lie before it.
     fn cells_ahead(&self, row: usize) -> impl Iterator<Item = (Cell, usize)> {
         let walk = &self.walks[row];
@@ -262,8 +280,8 @@ impl Bodies<'_> {
     }
 
     /// Changes the route to go round those in the way, and says whether it could. If `may_settle`
-    /// and others stand on all that is left of the journey, it ends here, but never outside an
-    /// area that it is bound for.
+    /// and others stand on all that is left of the journey, it ends as near to its goal as there is
+    /// room, but never outside an area that it is bound for.
     fn detour(&mut self, row: usize, may_settle: bool) -> bool {
         let survey = self.survey();
         let Leg { map, to, .. } = self.walks[row].leg;
@@ -280,7 +298,9 @@ impl Bodies<'_> {
             (0..passed).for_each(|_| _ = self.traffic.routes.pop(&mut self.walks[row].route));
             self.push_cells(row, flood.back_from(cell));
         } else if may_settle && is_end && !near().any(|(cell, _)| is_free(cell)) {
+            let best = survey.nearest_to_goal(row, flood.cells());
             self.traffic.routes.clear(&mut self.walks[row].route);
+            self.push_cells(row, flood.back_from(best.unwrap_or(to.cell())));
         } else {
             return false;
         }

@@ -116,6 +116,7 @@ impl Survey<'_> {
         &self,
         who: Id,
         choice: &Choice,
+        suits: impl Fn(Id) -> bool,
         dice: &Dice,
         router: &mut Router,
     ) -> Option<Id> {
@@ -124,7 +125,7 @@ impl Survey<'_> {
         let Router { search, goals, candidates, .. } = router;
         goals.clear();
         candidates.clear();
-        for thing in choice.candidates(self.scene(Some(who), dice)) {
+        for thing in choice.candidates(self.scene(Some(who), dice)).filter(|&thing| suits(thing)) {
             let Some(place) = self.place_of(thing) else { continue };
             let place = self.geography.anchor(place);
             let stands = |&place: &Place| self.geography.atlas.can_stand(traveller, place);

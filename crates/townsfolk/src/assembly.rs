@@ -176,8 +176,11 @@ fn warn_of_the_unreachable(
         let is_reached = |site: townsfolk_store::Site| {
             origins.iter().any(|&origin| survey.can_enter(origin, site.place, site.area))
         };
-        for door in doors {
-            let ends = door.items_of("between").iter().chain(door.get("from"));
+        // A level's edge or a wide object makes a door for each cell, and one warning tells of all.
+        for doors in doors.chunk_by(|a, b| a.span == b.span && a.span != Span::default()) {
+            let door = &doors[0];
+            let ends =
+                doors.iter().flat_map(|it| it.items_of("between").iter().chain(it.get("from")));
             let ends = ends.filter_map(|end| survey.geography.parse_place(end.text()?).ok());
             if let Some(first) =
                 ends.clone().next().filter(|_| !ends.clone().any(|e| is_reached(e.into())))

@@ -101,7 +101,8 @@ impl World {
     /// the doors that it steps into, until it is steered otherwise.
     ///
     /// A direction shorter than 1 is slower, and zero stands. Steering is an order of the
-    /// [default priority](Order::DEFAULT_PRIORITY) that [replaces](Order::replacing) others.
+    /// [default priority](Order::DEFAULT_PRIORITY). Others of that priority run ahead of it, and any
+    /// direction but zero cancels them, as the stick overrules a click.
     pub fn steer(&mut self, id: Id, direction: Vec2) -> Result<(), Error> {
         let row = self.row(id)?;
         if !direction.is_finite() {

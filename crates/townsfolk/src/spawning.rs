@@ -379,7 +379,7 @@ impl World {
                 Some(Whither::Site(site)) => Some(self.spot(*site)),
                 _ if plan.at.1 == Some(link) => continue,
                 Some(Whither::Target(Target::Nearest(choice))) => {
-                    self.survey(|survey| survey.nearest(id, choice, dice, router))
+                    self.survey(|survey| survey.nearest(id, choice, |_| true, dice, router))
                 }
                 Some(whither) => self.survey(|survey| whither.thing(Some(id), survey, dice)),
                 None => None,
