@@ -67,8 +67,8 @@ impl City {
     }
 
     /// Adds industry, power, shops, houses, four layers and a zone, with so many carriers in steady
-    /// flow. There is a unit for every five, and generated streets grow to keep them as dense as
-    /// 10,000 are on 512 by 512 cells.
+    /// flow. There is a unit for every five, but at least 800, and generated streets grow to keep
+    /// them as dense as 10,000 are on 512 by 512 cells.
     pub fn economy(self, carriers: u32) -> Self {
         Self { carriers: Some(carriers), ..self }
     }
