@@ -127,6 +127,11 @@ fn a_mistake_is_placed_by_file_and_line() {
         ("(at red yard)", "(at green yard)", "p.pddl:3: unknown object `green`"),
         ("(load red) 0)", "(load red) 0,5)", "p.pddl:3: `0,5`: not a number"),
         ("(load red) 0)", "(load red) 0) (= (load red) 1)", "already given the value 0"),
+        (
+            "(= (load red) 0) (= (load blue) 0)",
+            "",
+            "p.pddl:1: `(load red)` has no value in `:init`",
+        ),
         ("(:domain haul)", "(:domain other)", "p.pddl:1: the problem is for domain `other`"),
         ("; Two", "\u{1b}[0m", r"d.pddl:1: expected `(define`, found `\u{1b}[0m`"),
         ("(:goal", "(:gaol", "did you mean `:goal`?"),

@@ -25,8 +25,16 @@ pub(super) fn ground(lifted: &Lifted<'_>) -> Result<Goal, Error> {
     let thing_names = lifted.words.objects.iter().map(|object| object.0.into()).collect();
     let model = Model { thing_names, ..Model::default() };
     let variables = HashMap::new();
-    let mut grounder =
-        Grounder { lifted, model, changes, assigned, variables, tries: 0, unset: None };
+    let mut grounder = Grounder {
+        lifted,
+        model,
+        changes,
+        assigned,
+        variables,
+        tries: 0,
+        unset: None,
+        forgotten: None,
+    };
     for schema in &lifted.schemas {
         let mut tests = vec![Vec::new(); schema.ranges.len() + 1];
         grounder.sort_tests(&schema.when, &mut tests);
@@ -49,6 +57,8 @@ struct Grounder<'a> {
     tries: usize,
     /// A function that has no value until an action gives it one.
     unset: Option<Vec<u32>>,
+    /// A function that actions change, but that `:init` never mentions, so that none can apply.
+    forgotten: Option<Vec<u32>>,
 }
 
 /// The most values that are tried for parameters, in all.
@@ -217,6 +227,12 @@ impl<'a> Grounder<'a> {
             None if !is_metric => {
                 if self.assigned[term.symbol as usize] {
                     self.unset.get_or_insert(key);
+                } else if self.changes[term.symbol as usize]
+                    && self.forgotten.is_none()
+                    && self.name(&key) != "total-cost"
+                    && self.lifted.init.keys().all(|given| given[0] != term.symbol)
+                {
+                    self.forgotten = Some(key);
                 }
                 Number::Missing
             }
@@ -251,6 +267,10 @@ impl<'a> Grounder<'a> {
         if let Some(key) = &self.unset {
             let feature = format!("`assign` where {} has no value in `:init`", self.name(key));
             return Err(self.lifted.problem.unsupported(&feature));
+        }
+        if let Some(key) = &self.forgotten {
+            let message = format!("`{}` has no value in `:init`", self.name(key));
+            return Err(self.lifted.problem.error(message));
         }
         let Some((key, section)) = &self.lifted.metric else { return Ok(()) };
         if self.variables.contains_key(key) && self.changes[key[0] as usize] {
