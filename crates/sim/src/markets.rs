@@ -103,10 +103,26 @@ impl Market {
         }
     }
 
-    /// The first in line of those that `admit` takes. It is asked only of those who would be first
-    /// so far, and must not care in what order.
+    /// The first in line of those that `admit` takes. It may be asked twice, and in any order.
     #[inline]
     pub fn best<T>(
+        &self,
+        from: Option<Place>,
+        within: Option<i32>,
+        pick: Pick,
+        salt: u64,
+        mut admit: impl FnMut(Id) -> Option<T>,
+    ) -> Option<(Id, T)> {
+        // Asking is a cache miss or several, and the very first in line usually says yes.
+        let (first, ()) = self.scan(from, within, pick, salt, |_| Some(()))?;
+        admit(first)
+            .map(|admitted| (first, admitted))
+            .or_else(|| self.scan(from, within, pick, salt, admit))
+    }
+
+    /// The same in one pass, which asks only those who would be first so far.
+    #[inline]
+    fn scan<T>(
         &self,
         from: Option<Place>,
         within: Option<i32>,

@@ -76,6 +76,7 @@ impl Claims {
     /// Books more room and stock in a bin of a living thing or, with negative amounts, less.
     pub fn book(&mut self, thing: Id, bin: u32, more: Booking) {
         let at = self.bookings_of(thing).unwrap_or_else(|| {
+            crate::make_room(&mut self.bookings, 1);
             self.bookings.push((thing, SmallVec::new()));
             self.booked.resize(self.booked.len().max(thing.index() + 1), 0);
             self.booked[thing.index()] = self.bookings.len() as u32;
