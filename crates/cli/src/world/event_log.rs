@@ -72,6 +72,9 @@ fn fields(world: &World, what: &What) -> Value {
             "target": label(target),
             "ticket": ticket,
         }),
+        What::Signal { name, target, times, .. } => {
+            json!({ "name": **name, "target": label(target), "times": times })
+        }
         What::VerbStopped { ticket, .. } => json!({ "ticket": ticket }),
         _ => json!({}),
     }
