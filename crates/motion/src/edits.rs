@@ -7,7 +7,7 @@ use townsfolk_nav::{Cell, DoorId, MapId, Rect};
 
 use crate::{
     DOOR, DoorDraft, Geography, Layout, MAP,
-    geography::{WALL, grid_tile, side_tile, spanning},
+    geography::{WALL, enclosing, grid_tile, side_tile},
     maps::{MapDraft, MapWords, has_one_source},
 };
 
@@ -223,6 +223,6 @@ impl Geography {
 
     fn soil(&mut self, map: MapId, area: Rect) {
         let dirty = self.edits.dirty.entry(map).or_insert(area);
-        *dirty = Rect::new(spanning(dirty.min, area.min).min, spanning(dirty.max, area.max).max);
+        *dirty = enclosing(*dirty, area);
     }
 }

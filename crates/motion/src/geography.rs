@@ -340,6 +340,11 @@ pub(crate) fn spanning(a: Cell, b: Cell) -> Rect {
     Rect::new(Cell::new(a.x.min(b.x), a.y.min(b.y)), Cell::new(a.x.max(b.x), a.y.max(b.y)))
 }
 
+/// The least rectangle that holds two others.
+pub(crate) fn enclosing(a: Rect, b: Rect) -> Rect {
+    Rect::new(spanning(a.min, b.min).min, spanning(a.max, b.max).max)
+}
+
 /// An area as a site whose position is its middle cell.
 pub(crate) fn area_site(map: MapId, area: Rect) -> Site {
     let middle = Cell::new(area.min.x.midpoint(area.max.x), area.min.y.midpoint(area.max.y));

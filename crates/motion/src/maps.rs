@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     Layout, MapEntry,
-    geography::{FLOOR, LADDER, PLATFORM, WALL, grid_tile, side_tile, spanning},
+    geography::{FLOOR, LADDER, PLATFORM, WALL, enclosing, grid_tile, side_tile, spanning},
     place_text::{FURTHEST, exact_point, split_point},
 };
 
@@ -205,8 +205,7 @@ impl MapDraft {
             }
         }
         let cells = network.spots().iter().map(|spot| Rect::from(spot.point().cell()));
-        let bounds =
-            cells.reduce(|a, b| Rect::new(spanning(a.min, b.min).min, spanning(a.max, b.max).max));
+        let bounds = cells.reduce(enclosing);
         let bounds = bounds.unwrap_or(Cell::default().into());
         let mut points: Vec<_> = network.spots().iter().map(Spot::point).collect();
         points.sort_unstable();
