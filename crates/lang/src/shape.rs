@@ -59,6 +59,21 @@ impl Field {
 const DEEPEST: usize = 72;
 
 impl Shape {
+    /// The shape of a record's key.
+    pub fn field(&self, key: &str) -> Option<&Self> {
+        let Self::Record(groups) = self else { return None };
+        groups.iter().copied().flatten().find(|field| field.key == key).map(|field| &field.shape)
+    }
+
+    /// Whether it can be a table of names.
+    pub fn is_named(&self) -> bool {
+        match self {
+            Self::Shared(_, shape) => shape.is_named(),
+            Self::Either(shapes) => shapes.iter().any(Self::is_named),
+            shape => matches!(shape, Self::Named(_)),
+        }
+    }
+
     /// Reports all that does not fit, removes it from `def`, and respells keys and words as the
     /// shape does. Returns whether what is left of `def` itself can be read.
     pub fn check(&self, def: &mut Def, report: &mut Report) -> bool {

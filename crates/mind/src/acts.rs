@@ -4,9 +4,10 @@ use townsfolk_lang::Slot;
 use townsfolk_store::{EventKind, Failure, FailureKind, Id, Kind, What};
 
 use crate::{
+    News,
     mind::Frame,
     runner::{DONE, Flow, Runner},
-    tree::{Act, Action, hosting},
+    tree::{Act, Action, Doer, hosting},
 };
 
 impl<'r> Runner<'r, '_> {
@@ -50,12 +51,22 @@ impl<'r> Runner<'r, '_> {
                 Err(failure) => self.fail(failure),
             },
             Act::Fail(reason) => self.fail(Failure::new(FailureKind::Refused, reason.clone())),
-            Act::Host { name, arguments, waits } => match frame.step {
+            Act::Host { name, arguments, doer } => match frame.step {
                 hosting::OPEN => {
-                    let ticket = waits.then(|| self.bodies.state.next_serial());
+                    let ticket = (*doer != Doer::Host).then(|| self.bodies.state.next_serial());
                     let (name, arguments, target) =
                         (name.clone(), arguments.clone(), self.target());
-                    self.post(EventKind::Verb, || What::verb(name, arguments, target, ticket));
+                    if let (Doer::System, Some(ticket)) = (doer, ticket) {
+                        self.news.push(News::Verb {
+                            who: self.id,
+                            name,
+                            arguments,
+                            target,
+                            ticket,
+                        });
+                    } else {
+                        self.post(EventKind::Verb, || What::verb(name, arguments, target, ticket));
+                    }
                     let Some(data) = ticket else { return DONE };
                     *self.top() = Frame { step: hosting::WAITING, data, ..frame };
                     Flow::Sleep
@@ -145,9 +156,12 @@ impl<'r> Runner<'r, '_> {
         match act {
             Act::Wait { .. } => frame.data = frame.data.saturating_sub(now),
             Act::Perform(_) | Act::Offered(_) => *frame = Frame::new(frame.tree, frame.node),
-            Act::Host { .. } if frame.step == hosting::WAITING => {
+            Act::Host { doer, .. } if frame.step == hosting::WAITING => {
                 let ticket = std::mem::replace(frame, Frame::new(frame.tree, frame.node)).data;
-                self.post(EventKind::VerbStopped, || What::verb_stopped(ticket));
+                match doer {
+                    Doer::System => self.news.push(News::VerbStopped { who: self.id, ticket }),
+                    _ => self.post(EventKind::VerbStopped, || What::verb_stopped(ticket)),
+                }
             }
             _ => {}
         }

@@ -8,7 +8,7 @@ use townsfolk_store::{Rule, State};
 
 use crate::{
     Library,
-    tree::{Act, Action, Node, NodeId, Op, Source, Ticks, Tree},
+    tree::{Act, Action, Doer, Node, NodeId, Op, Source, Ticks, Tree},
 };
 
 /// [`STEP`], spelt out for the statics that it refers to, which cannot use the constant.
@@ -65,15 +65,17 @@ pub(crate) struct Compiler<'a> {
     pub geography: &'a Geography,
     pub state: &'a State,
     nodes: Vec<Node>,
+    is_named: bool,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(library: &'a mut Library, geography: &'a Geography, state: &'a State) -> Self {
-        Self { library, geography, state, nodes: Vec::new() }
+        Self { library, geography, state, nodes: Vec::new(), is_named: false }
     }
 
     /// Compiles a definition that fits [`STEP`]. Where it has errors, the tree fails instead.
     pub fn tree(mut self, def: &Def, source: Source, report: &mut Report) -> Tree {
+        self.is_named = matches!(source, Source::Named(_));
         self.step(def, false, report);
         if self.nodes.len() > MOST_NODES {
             report.error(def.span, format!("a behaviour has at most {MOST_NODES} steps"));
@@ -100,7 +102,13 @@ impl<'a> Compiler<'a> {
                 let children = self.steps(def, report);
                 Some(self.push(Op::Sequence(children), "sequence"))
             }
-            _ => report.read(def, |text| self.verb(text)),
+            _ => report.read(def, |text| self.verb(text)).inspect(|&node| {
+                if let Some(Op::Act(Act::Host { name, arguments, doer: Doer::System })) =
+                    self.nodes.get(usize::from(node)).map(|node| &node.op).filter(|_| self.is_named)
+                {
+                    self.library.inner_uses.push((name.clone(), arguments.clone(), def.span));
+                }
+            }),
         };
         node.unwrap_or_else(|| self.broken())
     }

@@ -7,6 +7,7 @@
 //! frames, one for each action that it has entered, grouped into orders by priority.
 
 mod acts;
+mod cast;
 mod compile;
 mod library;
 mod mind;
@@ -18,10 +19,12 @@ mod verbs;
 mod walks;
 mod why;
 
+pub use cast::{Cast, News};
 pub use compile::STEP;
 pub use library::{ACTION, Library, MIND_FIELDS, Sections, VERB};
 pub use mind::{Mind, NewOrder};
 pub use minds::Minds;
 pub use saved::SavedMinds;
 pub use tree::TreeId;
+pub use verbs::verbs;
 pub use why::{LastFailure, OrderWhy, PendingVerb, Why};

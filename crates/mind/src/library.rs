@@ -10,7 +10,7 @@ use townsfolk_store::{KindId, State};
 use crate::{
     STEP,
     compile::Compiler,
-    tree::{Action, Node, NodeId, Op, Source, Ticks, Tree, TreeId, Walk},
+    tree::{Action, Doer, Node, NodeId, Op, Source, Ticks, Tree, TreeId, Walk},
 };
 
 /// Every behaviour, action and host verb of a world, and the orders that are in force.
@@ -32,6 +32,9 @@ pub struct Library {
     pub(crate) animations: Names,
     /// By animation, how long `play` takes.
     pub(crate) lengths: BTreeMap<u32, Ticks>,
+    pub(crate) inner_verbs: Vec<&'static str>,
+    /// Where the world's behaviours use those: the verb, the text after it, and the step.
+    pub inner_uses: Vec<(Arc<str>, Arc<str>, Span)>,
 }
 
 /// What one of a world's own words means as a step.
@@ -43,7 +46,7 @@ pub(crate) enum Word {
     Offer(u32),
     Host {
         name: Arc<str>,
-        waits: bool,
+        doer: Doer,
     },
 }
 
@@ -58,6 +61,8 @@ pub struct Sections {
     pub verbs: Vec<Entry>,
     /// `animations`.
     pub animations: Vec<Entry>,
+    /// The verbs that the systems above carry out, in lower case.
+    pub inner_verbs: Vec<&'static str>,
 }
 
 /// One table of the `actions` section, or of a kind's `offers`.
@@ -107,6 +112,7 @@ impl Library {
         report: &mut Report,
     ) -> Self {
         let mut library = Self::with_built_ins(geography, state, report);
+        library.inner_verbs.clone_from(&sections.inner_verbs);
         let mut defined_at = Vec::new();
         let mut define = |library: &mut Self, entry: &Entry, word: Word, report: &mut Report| {
             if let Some(other) = library.words.find(&entry.key) {
@@ -128,7 +134,8 @@ impl Library {
         }
         for entry in &sections.verbs {
             let waits = entry.def.get("waits").and_then(Def::bool).unwrap_or(false);
-            define(&mut library, entry, Word::Host { name: (*entry.key).into(), waits }, report);
+            let doer = if waits { Doer::AwaitedHost } else { Doer::Host };
+            define(&mut library, entry, Word::Host { name: (*entry.key).into(), doer }, report);
         }
         for entry in &sections.actions {
             let mut compiler = Compiler::new(&mut library, geography, state);
@@ -328,6 +335,11 @@ impl Library {
     /// The routine of a kind.
     pub fn routine(&self, kind: KindId) -> Option<TreeId> {
         self.routines[kind.index()]
+    }
+
+    /// The names of the world's behaviours, actions, offers and host verbs, and of the systems' verbs.
+    pub fn own_words(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().chain(self.inner_verbs.iter().copied())
     }
 
     pub(crate) fn word(&self, name: &str) -> Option<Word> {

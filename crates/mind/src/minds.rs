@@ -2,7 +2,7 @@ use townsfolk_motion::{Bodies, Router, Survey, Target};
 use townsfolk_store::{Channel, Id, Purpose, Question, Timer, fetch};
 
 use crate::{
-    Library, Mind,
+    Library, Mind, News,
     runner::Runner,
     tree::{Op, TreeId, binding},
 };
@@ -11,6 +11,8 @@ use crate::{
 pub struct Minds {
     /// The behaviours.
     pub library: Library,
+    /// What the systems above have not been told yet.
+    pub news: Vec<News>,
     /// Scratch: the rows to run.
     rows: Vec<usize>,
     /// Scratch: the trees of orders that have ended.
@@ -20,7 +22,7 @@ pub struct Minds {
 impl Minds {
     /// Minds that run a library's behaviours.
     pub fn new(library: Library) -> Self {
-        Self { library, rows: Vec::new(), ended: Vec::new() }
+        Self { library, news: Vec::new(), rows: Vec::new(), ended: Vec::new() }
     }
 
     /// Runs each mind whose timer is in `due` or that was stirred. Returns how many ran.
@@ -54,8 +56,15 @@ impl Minds {
         });
         bodies.fetch_journeys(&self.rows);
         for &row in &self.rows {
-            Runner::new(&self.library, bodies, &mut minds[row], row, purpose, &mut self.ended)
-                .run();
+            Runner::new(
+                &self.library,
+                bodies,
+                &mut minds[row],
+                row,
+                purpose,
+                (&mut self.ended, &mut self.news),
+            )
+            .run();
         }
         self.ended.drain(..).for_each(|tree| self.library.put_down(tree));
         self.rows.drain(..).len()
@@ -63,7 +72,15 @@ impl Minds {
 
     /// Exits every action of a character that is about to be removed.
     pub fn dismiss(&mut self, bodies: &mut Bodies<'_>, mind: &mut Mind, row: usize) {
-        Runner::new(&self.library, bodies, mind, row, Purpose::Host, &mut self.ended).dismiss();
+        Runner::new(
+            &self.library,
+            bodies,
+            mind,
+            row,
+            Purpose::Host,
+            (&mut self.ended, &mut self.news),
+        )
+        .dismiss();
         self.ended.drain(..).for_each(|tree| self.library.put_down(tree));
     }
 

@@ -13,7 +13,7 @@ use townsfolk_store::{
 };
 
 use crate::{
-    LastFailure, Library, Mind, NewOrder,
+    LastFailure, Library, Mind, NewOrder, News,
     compile::MOST_OPTIONS,
     mind::{ACTIVE, CANCELLED, Frame, GIVEN_TARGET, LOITER, REST, ROUTINE},
     tree::{NodeId, Op, Ticks, TreeId, binding},
@@ -33,6 +33,7 @@ pub(crate) struct Runner<'r, 'b> {
     /// Whether the front order began in this run.
     began: bool,
     ended: &'r mut Vec<TreeId>,
+    pub news: &'r mut Vec<News>,
 }
 
 /// What happens next to the action on top.
@@ -62,7 +63,7 @@ impl<'r, 'b> Runner<'r, 'b> {
         mind: &'r mut Mind,
         row: usize,
         purpose: Purpose,
-        ended: &'r mut Vec<TreeId>,
+        (ended, news): (&'r mut Vec<TreeId>, &'r mut Vec<News>),
     ) -> Self {
         let id = bodies.state.agents()[row];
         let dice = bodies.state.dice(id, purpose);
@@ -77,6 +78,7 @@ impl<'r, 'b> Runner<'r, 'b> {
             replay: false,
             began: false,
             ended,
+            news,
         }
     }
 
@@ -129,7 +131,9 @@ impl<'r, 'b> Runner<'r, 'b> {
         self.mind.frames.drain(order);
         self.ended.push(header.tree);
         if ![ROUTINE, LOITER].contains(&header.number()) {
-            self.post(EventKind::OrderEnded, || What::order_ended(header.number(), outcome));
+            let (who, order) = (self.id, header.number());
+            self.post(EventKind::OrderEnded, || What::order_ended(order, outcome.clone()));
+            self.news.push(News::Ended { who, order, outcome });
         }
     }
 

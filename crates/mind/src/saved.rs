@@ -144,7 +144,15 @@ impl SavedMinds {
             }
         }
         for (row, mind) in minds.iter_mut().enumerate() {
-            Runner::new(library, bodies, mind, row, Purpose::Host, &mut Vec::new()).watch();
+            Runner::new(
+                library,
+                bodies,
+                mind,
+                row,
+                Purpose::Host,
+                (&mut Vec::new(), &mut Vec::new()),
+            )
+            .watch();
         }
         let headers = minds.iter().flat_map(|mind| &mind.frames).filter(|f| f.node == HEADER);
         library.recount(headers.map(|header| header.tree));

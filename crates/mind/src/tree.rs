@@ -115,8 +115,19 @@ pub(crate) enum Act {
     Host {
         name: Arc<str>,
         arguments: Arc<str>,
-        waits: bool,
+        doer: Doer,
     },
+}
+
+/// Who carries out a verb that is not the mind's own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Doer {
+    /// The host, while the character goes on.
+    Host,
+    /// The host, while the character waits.
+    AwaitedHost,
+    /// A system above, while the character waits.
+    System,
 }
 
 /// An atomic action that moves the body. `step` is a [`walking`] stage.

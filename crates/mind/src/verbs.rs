@@ -9,7 +9,7 @@ use townsfolk_store::Rule;
 use crate::{
     compile::Compiler,
     library::Word,
-    tree::{Act, Action, IfBarred, NodeId, Op, Walk},
+    tree::{Act, Action, Doer, IfBarred, NodeId, Op, Walk},
 };
 
 type Parsed = Result<NodeId, Mistake>;
@@ -55,6 +55,11 @@ const VERBS: &[(&str, Parser)] = &[
         c.act(line, Act::Fail(if line.rest.is_empty() { "gave up" } else { line.rest }.into()))
     }),
 ];
+
+/// The words with which each of the library's own verbs starts.
+pub fn verbs() -> impl Iterator<Item = &'static str> {
+    VERBS.iter().map(|verb| verb.0)
+}
 
 /// What follows a run of words at the start of text, in any letter case and spacing.
 fn after<'a>(text: &'a str, words: &str) -> Option<&'a str> {
@@ -111,7 +116,12 @@ impl Compiler<'_> {
         if let Some((rest, parse)) = VERBS.iter().find_map(|(v, p)| Some((after(start, v)?, p))) {
             return parse(self, Line { whole, rest });
         }
-        let known = || VERBS.iter().map(|verb| verb.0).chain(self.library.words.iter());
+        let mut inner = self.library.inner_verbs.iter();
+        if let Some((name, rest)) = inner.find_map(|&verb| Some((verb, after(start, verb)?))) {
+            let act = Act::Host { name: name.into(), arguments: rest.into(), doer: Doer::System };
+            return self.act(line, act);
+        }
+        let known = || verbs().map(|verb| -> &str { verb }).chain(self.library.own_words());
         let two_words = start.split_whitespace().take(2).collect::<Vec<_>>().join(" ");
         let close = [start, &two_words, first].into_iter().find_map(|name| {
             townsfolk_lang::suggest(name, known()).filter(|close| fold(close) != fold(name))
@@ -137,8 +147,8 @@ impl Compiler<'_> {
                 let text = format!("nearest place for {}", line.label());
                 self.errand(line, place.unwrap_or((any, &text)), Act::Offered(class))
             }
-            (Word::Host { name, waits }, _) => {
-                self.act(line, Act::Host { name, arguments: line.rest.into(), waits })
+            (Word::Host { name, doer }, _) => {
+                self.act(line, Act::Host { name, arguments: line.rest.into(), doer })
             }
         }
     }

@@ -6,7 +6,7 @@ use townsfolk_store::{Failure, Id};
 use crate::{
     Library, Mind,
     mind::{ACTIVE, CANCELLED, Frame, LOITER, REST, ROUTINE},
-    tree::{Act, Op, Walk, binding, hosting, walking},
+    tree::{Act, Doer, Op, Walk, binding, hosting, walking},
 };
 
 /// Why a character does what it does. It prints as a few lines of text.
@@ -85,7 +85,9 @@ impl Mind {
     /// The host verb that the character waits on, if any.
     pub fn pending_verb(&self, who: Id, library: &Library) -> Option<PendingVerb> {
         self.frames.iter().enumerate().find_map(|(index, &frame)| match library.op(frame)? {
-            Op::Act(Act::Host { name, arguments, .. }) if frame.step == hosting::WAITING => {
+            Op::Act(Act::Host { name, arguments, doer: Doer::AwaitedHost })
+                if frame.step == hosting::WAITING =>
+            {
                 let (name, arguments) = (name.clone(), arguments.clone());
                 let target = self.target(index, library);
                 Some(PendingVerb { who, name, arguments, target, ticket: frame.data })
@@ -142,7 +144,7 @@ fn waiting(top: Frame, survey: &Survey<'_>, library: &Library) -> Option<String>
         )) => {
             format!("{:.1}s left", left())
         }
-        Some(Op::Act(Act::Host { .. })) => "waiting for the host".into(),
+        Some(Op::Act(Act::Host { doer: Doer::AwaitedHost, .. })) => "waiting for the host".into(),
         Some(Op::Walk(Walk::Flee { .. })) if top.step == walking::RESTING => "cornered".into(),
         Some(Op::Bind { .. }) => "looking for the nearest".into(),
         _ => return None,

@@ -36,6 +36,14 @@ pub enum Purpose {
     Rota = 9,
     /// A carrier's arrival, or its search for another destination.
     Errand = 10,
+    /// Running an action queue again, on an order that a system gave in the same tick.
+    Directed = 11,
+    /// A script, a conversation or a quest.
+    Story = 12,
+    /// A trade, a job, a tribe or a fight.
+    Society = 13,
+    /// Seeing, hearing and retelling.
+    Sense = 14,
 }
 
 impl Dice {

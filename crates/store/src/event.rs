@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use townsfolk_nav::{MapId, Move};
 
-use crate::{Failure, Id};
+use crate::{Failure, Id, SocietyEvent, StoryEvent};
 
 /// Something that happened in a step.
 #[derive(Clone, Debug, PartialEq)]
@@ -139,6 +139,10 @@ pub enum What {
     },
     /// A rule made a unit one of another kind.
     Became,
+    /// Something happened in a script, a conversation or a quest.
+    Story(StoryEvent),
+    /// Something happened in a trade, a job, a tribe or a fight.
+    Society(SocietyEvent),
 }
 
 /// How an action or an order ended.
@@ -218,6 +222,8 @@ event_kinds! {
     Exit "exit",
     Signal "signal",
     Became "became",
+    Story "story",
+    Society "society",
 }
 
 /// Which events reach the host. It changes nothing in the world, and is not saved.

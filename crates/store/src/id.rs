@@ -41,13 +41,15 @@ impl Id {
         self.0.get() as u32 as usize
     }
 
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn from_who(who: Who) -> Self {
+    pub fn from_who(who: Who) -> Self {
         Self(who)
     }
 
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn who(self) -> Who {
+    pub fn who(self) -> Who {
         self.0
     }
 }

@@ -26,6 +26,8 @@ pub struct Kind {
     pub links: Vec<u32>,
     /// The items with which a thing starts.
     pub bag: Vec<(u32, Amount)>,
+    /// By kind, how much its things like those of that kind at first. Empty if it is in no faction.
+    pub likes: Vec<Amount>,
     /// Itself, the kinds that it extends, and its tags.
     pub classes: FixedBitSet,
 }
@@ -56,6 +58,8 @@ impl KindId {
 impl Kind {
     /// The keyed bin that every thing has.
     pub const BAG: u32 = 0;
+    /// The keyed bin of how much a character likes each other.
+    pub const LIKING: u32 = 1;
     /// The bin of a named door.
     pub const OPEN: u32 = 0;
 
@@ -221,6 +225,7 @@ pub fn read_kinds(
     report: &mut Report,
 ) -> Vec<Kind> {
     words.keyed.intern("bag");
+    words.keyed.intern("liking");
     words.bins.intern("open");
     flat.iter().for_each(|kind| _ = words.classes.intern(&kind.key));
     let read = |Entry { key, def, .. }: &Entry| {
@@ -234,13 +239,21 @@ pub fn read_kinds(
             keyed: vec![BinDef::plain(Kind::BAG)],
             links: Vec::new(),
             bag: Vec::new(),
+            likes: Vec::new(),
             classes: FixedBitSet::new(),
         };
+        if kind.agent {
+            let (min, max) = ((-100).into(), 100.into());
+            let mut liking = BinDef::plain(Kind::LIKING);
+            (liking.min, liking.max, liking.clamp) = (min, max, true);
+            kind.keyed.push(liking);
+        }
         for tag in def.items_of("tags").iter().filter_map(Def::text) {
             kind.classes.grow_and_insert(words.classes.intern(tag) as usize);
         }
         for bin in def.entries_of("bins") {
-            if bin.def.get("keyed").and_then(Def::bool).unwrap_or(fold(&bin.key) == "bag") {
+            let is_keyed = ["bag", "liking"].contains(&&*fold(&bin.key));
+            if bin.def.get("keyed").and_then(Def::bool).unwrap_or(is_keyed) {
                 if let Some(drift) = bin.def.get("drift") {
                     report.error(drift.span, "a keyed bin cannot drift");
                 }

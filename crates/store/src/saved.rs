@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use townsfolk_lang::{Amount, Key, Names, Slot, Vocabulary};
 use townsfolk_nav::{Cell, MapId, Place, Point, Rect};
 
-use crate::{Clock, Id, KindId, Question, Roster, Site, State, Store, Topic, Wheel, bin::Level};
+use crate::{
+    Clock, Id, KindId, Question, Roster, Site, State, Store, Timer, Topic, Wheel, bin::Level,
+};
 
 /// Every thing, with its bins and links.
 #[derive(Serialize, Deserialize)]
@@ -29,6 +31,7 @@ pub struct SavedStore {
     free: Vec<u64>,
     keyed: Vec<(u64, Arc<str>, SavedKey, i64)>,
     stirred: Vec<u64>,
+    alarms: Vec<u32>,
     questions: Vec<(u64, u32, u8)>,
     asked: u32,
 }
@@ -114,6 +117,9 @@ impl SavedStore {
         let mut stirred = bits(state.stirred.iter().copied().filter(|&id| state.is_alive(id)));
         stirred.sort_unstable();
         stirred.dedup();
+        let mut alarms: Vec<_> = state.alarms.iter().map(|timer| timer.0).collect();
+        alarms.sort_unstable();
+        alarms.dedup();
         Self {
             tick: state.tick,
             seed: state.seed,
@@ -128,6 +134,7 @@ impl SavedStore {
             free: bits(store.roster.ecs.freelist().map(Id::of)),
             keyed: keyed.collect(),
             stirred,
+            alarms,
             questions: (state.questions.waiting.iter())
                 .map(|question| (question.who.to_bits(), question.number, question.topic as u8))
                 .collect(),
@@ -178,6 +185,7 @@ impl SavedStore {
         state.global = global;
         self.restore_keyed(&mut state, notes)?;
         state.stirred = self.stirred.iter().map(|&bits| id(bits)).collect::<Result<_, _>>()?;
+        state.alarms = self.alarms.iter().map(|&bits| Timer(bits)).collect();
         for &(who, number, topic) in &self.questions {
             let topic = [Topic::Route, Topic::Nearest].get(usize::from(topic)).copied();
             let topic = topic.ok_or_else(|| Damaged::part("questions"))?;

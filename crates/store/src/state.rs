@@ -8,7 +8,7 @@ use townsfolk_nav::{MapId, Place, Rect};
 
 use crate::{
     Aspect, BinDef, Claims, Clock, Dice, Event, EventKind, Id, Kind, KindId, Layer, Ledger, Outbox,
-    Purpose, Questions, What, Wheel, bin::Level, watch::Watches,
+    Purpose, Questions, Timer, Watcher, What, Wheel, bin::Level, watch::Watches,
 };
 
 /// The bins, links, names and timers of every thing.
@@ -35,6 +35,8 @@ pub struct State {
     pub questions: Questions,
     /// The minds that have something to look at in the next step, in any order, maybe twice.
     pub stirred: Vec<Id>,
+    /// The numbered timers whose watches have seen a change, in any order, maybe twice.
+    pub alarms: Vec<Timer>,
     /// What the host will be told.
     pub outbox: Outbox,
     /// The bins of cells.
@@ -124,6 +126,7 @@ impl State {
             claims: Claims::default(),
             questions: Questions::default(),
             stirred: Vec::new(),
+            alarms: Vec::new(),
             outbox: Outbox::default(),
             layers: Vec::new(),
             ledger: Ledger::default(),
@@ -249,7 +252,7 @@ impl State {
         }
         self.notify(id, Aspect::Life);
         self.watches.remove_thing(id);
-        self.watches.remove_watcher(id);
+        self.watches.remove_watcher(id.into());
         self.claims.forget(id);
         let all_keys = (id, 0, Key::Item(0))..(id, NONE, Key::Item(0));
         for ((_, bin, key), _) in self.keyed.extract_if(all_keys, |_, _| true) {
@@ -469,10 +472,26 @@ impl State {
         match slot {
             Slot::Bin(bin) => self.bin_ahead(id, bin, 0),
             Slot::Keyed(bin, key) => {
-                let start = self.bin_def(id, slot)?.start;
+                let start = self.untouched(id, bin, key)?;
                 Some(self.keyed.get(&(id, bin, key)).copied().unwrap_or(start))
             }
         }
+    }
+
+    /// The amount of a key that was never written.
+    fn untouched(&self, id: Id, bin: u32, key: Key) -> Option<Amount> {
+        let (kind, def) = self.kind(id).and_then(|kind| Some((kind, kind.keyed_bin(bin)?)))?;
+        let by_faction = match (bin, key) {
+            (Kind::LIKING, Key::Thing(other)) => self.kind_id(Id::from_who(other)),
+            _ => None,
+        };
+        Some(by_faction.and_then(|other| kind.likes.get(other.index())).map_or(def.start, |a| *a))
+    }
+
+    /// The keys of a thing's keyed bin that have been written, in order, and their amounts.
+    pub fn keys(&self, id: Id, bin: u32) -> impl Iterator<Item = (Key, Amount)> {
+        let all = self.keyed.range((id, bin, Key::Item(0))..(id, bin + 1, Key::Item(0)));
+        all.map(|(&(.., key), &amount)| (key, amount))
     }
 
     /// What the thing's kind says of a bin.
@@ -502,15 +521,15 @@ impl State {
     /// The same, for a caller that keeps the ledger itself.
     pub(crate) fn write(&mut self, id: Id, slot: Slot, amount: Amount) {
         let since = self.tick;
-        let Some((kind, table, row)) = self.entry_mut(id) else { return };
         match slot {
             Slot::Bin(bin) => {
+                let Some((kind, table, row)) = self.entry_mut(id) else { return };
                 let Some(at) = kind.bin_slot(bin) else { return };
                 table.levels[row * kind.bins.len() + at] = Level { amount, since };
                 self.notify(id, Aspect::Bin(bin));
             }
             Slot::Keyed(bin, key) => {
-                let Some(start) = kind.keyed_bin(bin).map(|def| def.start) else { return };
+                let Some(start) = self.untouched(id, bin, key) else { return };
                 let by = if let Key::Thing(by) = key { Some(Id::from_who(by)) } else { None };
                 if amount == start {
                     self.keyed.remove(&(id, bin, key));
@@ -544,21 +563,26 @@ impl State {
         self.kind(thing).is_some_and(|kind| self.claims.has_room(thing, kind.capacity, holder))
     }
 
-    /// Stirs `watcher` whenever an aspect of a thing changes.
-    pub fn watch(&mut self, watcher: Id, thing: Id, aspect: Aspect) {
-        self.watches.add(watcher, thing, aspect);
+    /// Stirs an agent, or rings an alarm, whenever an aspect of a thing changes.
+    pub fn watch(&mut self, watcher: impl Into<Watcher>, thing: Id, aspect: Aspect) {
+        self.watches.add(watcher.into(), thing, aspect);
     }
 
     /// Ends all of a watcher's watches.
-    pub fn unwatch(&mut self, watcher: Id) {
-        self.watches.remove_watcher(watcher);
+    pub fn unwatch(&mut self, watcher: impl Into<Watcher>) {
+        self.watches.remove_watcher(watcher.into());
     }
 
     /// Stirs whoever watches this aspect.
     #[inline]
     pub fn notify(&mut self, thing: Id, aspect: Aspect) {
         if self.watches.is_watched(thing) {
-            self.stirred.extend(self.watches.watchers(thing, aspect));
+            for watcher in self.watches.watchers(thing, aspect) {
+                match watcher {
+                    Watcher::Agent(id) => self.stirred.push(id),
+                    Watcher::Alarm(timer) => self.alarms.push(timer),
+                }
+            }
         }
     }
 

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
 
-use crate::Id;
+use crate::{Id, Timer};
 
 /// A part of a thing that a waiting condition can depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,28 +23,54 @@ pub enum Aspect {
     Ways,
 }
 
+/// Who is told of a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Watcher {
+    /// It is added to [`State::stirred`](crate::State::stirred).
+    Agent(Id),
+    /// It is added to [`State::alarms`](crate::State::alarms).
+    Alarm(Timer),
+}
+
+impl Watcher {
+    const LEAST: Self = Self::Agent(Id::LEAST);
+    const GREATEST: Self = Self::Alarm(Timer::GREATEST);
+}
+
+impl From<Id> for Watcher {
+    fn from(id: Id) -> Self {
+        Self::Agent(id)
+    }
+}
+
+impl From<Timer> for Watcher {
+    fn from(timer: Timer) -> Self {
+        Self::Alarm(timer)
+    }
+}
+
 /// Who is waiting for what to change. It follows from the waiting conditions, so it is not saved.
 #[derive(Debug, Default)]
 pub(crate) struct Watches {
-    by_thing: BTreeSet<(Id, Aspect, Id)>,
-    by_watcher: BTreeSet<(Id, Id, Aspect)>,
+    by_thing: BTreeSet<(Id, Aspect, Watcher)>,
+    by_watcher: BTreeSet<(Watcher, Id, Aspect)>,
     /// By index, the things that have a watcher: all that most changes need to look at.
     watched: FixedBitSet,
 }
 
 impl Watches {
-    pub fn add(&mut self, watcher: Id, thing: Id, aspect: Aspect) {
+    pub fn add(&mut self, watcher: Watcher, thing: Id, aspect: Aspect) {
         self.by_thing.insert((thing, aspect, watcher));
         self.by_watcher.insert((watcher, thing, aspect));
         self.watched.grow_and_insert(thing.index());
     }
 
-    pub fn remove_watcher(&mut self, watcher: Id) {
+    pub fn remove_watcher(&mut self, watcher: Watcher) {
         let first = (watcher, Id::LEAST, Aspect::Life);
         let last = (watcher, Id::GREATEST, Aspect::Life);
         for (_, thing, aspect) in self.by_watcher.extract_if(first..=last, |_| true) {
             self.by_thing.remove(&(thing, aspect, watcher));
-            let next = self.by_thing.range((thing, Aspect::Life, Id::LEAST)..).next();
+            let next = self.by_thing.range((thing, Aspect::Life, Watcher::LEAST)..).next();
             if next.is_none_or(|next| next.0 != thing) {
                 self.watched.remove(thing.index());
             }
@@ -54,7 +80,8 @@ impl Watches {
     /// Drops the watches on a thing that is gone, before its index is used again.
     pub fn remove_thing(&mut self, thing: Id) {
         if self.is_watched(thing) {
-            let all = (thing, Aspect::Life, Id::LEAST)..=(thing, Aspect::Ways, Id::GREATEST);
+            let all =
+                (thing, Aspect::Life, Watcher::LEAST)..=(thing, Aspect::Ways, Watcher::GREATEST);
             for (_, aspect, watcher) in self.by_thing.extract_if(all, |_| true) {
                 self.by_watcher.remove(&(watcher, thing, aspect));
             }
@@ -67,8 +94,8 @@ impl Watches {
         self.watched.contains(thing.index())
     }
 
-    pub fn watchers(&self, thing: Id, aspect: Aspect) -> impl Iterator<Item = Id> {
-        let all = (thing, aspect, Id::LEAST)..=(thing, aspect, Id::GREATEST);
+    pub fn watchers(&self, thing: Id, aspect: Aspect) -> impl Iterator<Item = Watcher> {
+        let all = (thing, aspect, Watcher::LEAST)..=(thing, aspect, Watcher::GREATEST);
         self.by_thing.range(all).map(|watch| watch.2)
     }
 }

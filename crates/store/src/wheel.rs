@@ -30,32 +30,55 @@ pub enum Channel {
     Mind,
     /// The turn of a rule that runs at a rate.
     Rule,
+    /// The beat on which a character looks about.
+    Sense,
+    /// A script or a trigger, by a number of the story's own.
+    Story,
+    /// A job or a tribe, by a number of the society's own.
+    Society,
 }
 
-/// A thing's index and a [`Channel`].
+/// A thing's index, or a system's own number, and a [`Channel`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Timer(u32);
+pub struct Timer(pub(crate) u32);
 
 impl Timer {
+    pub(crate) const GREATEST: Self = Self(u32::MAX);
+
     /// The timer of one of a thing's systems.
     #[inline]
     pub fn new(id: Id, channel: Channel) -> Self {
-        Self((id.index() as u32) << 2 | channel as u32)
+        Self::numbered(id.index() as u32, channel)
     }
 
-    /// The thing's index.
+    /// The timer with a number below 2^29.
+    #[inline]
+    pub fn numbered(number: u32, channel: Channel) -> Self {
+        Self(number << 3 | channel as u32)
+    }
+
+    /// Whether it belongs to a system that numbers its own timers.
+    #[inline]
+    pub fn is_numbered(self) -> bool {
+        self.0 & 7 >= Channel::Story as u32
+    }
+
+    /// The thing's index, or the number.
     #[inline]
     pub fn index(self) -> usize {
-        (self.0 >> 2) as usize
+        (self.0 >> 3) as usize
     }
 
     /// The system.
     #[inline]
     pub fn channel(self) -> Channel {
-        match self.0 & 3 {
+        match self.0 & 7 {
             0 => Channel::Body,
             1 => Channel::Mind,
-            _ => Channel::Rule,
+            2 => Channel::Rule,
+            3 => Channel::Sense,
+            4 => Channel::Story,
+            _ => Channel::Society,
         }
     }
 }

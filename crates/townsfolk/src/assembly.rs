@@ -2,15 +2,21 @@
 
 use townsfolk_lang::{Def, Entry, Report, Span, Value, Vocabulary, fold, is_reserved};
 use townsfolk_mind::{Library, Minds};
-use townsfolk_motion::{DoorDraft, Files, Motion, Sections};
-use townsfolk_store::{Clock, Id, KindId, State, Store, flatten_kinds, read_kinds};
+use townsfolk_motion::{DoorDraft, Motion, Sections};
+use townsfolk_store::{Clock, Id, KindId, State, Store, flatten_kinds, read_factions, read_kinds};
 
-use crate::{World, WorldBuilder, economy_stages, format::Gathered, spawning::KindPlan};
+use crate::{
+    World, WorldBuilder, economy_stages,
+    files::FileSet,
+    format::Gathered,
+    spawning::KindPlan,
+    systems::{Draft, SYSTEMS},
+};
 
 pub(crate) fn assemble(
     builder: &WorldBuilder,
     mut gathered: Gathered,
-    files: &dyn Files,
+    files: &FileSet,
     report: &mut Report,
 ) -> World {
     let mut space = Sections::default();
@@ -18,10 +24,14 @@ pub(crate) fn assemble(
     (space.profiles, space.hotspots) = (gathered.table("profiles"), gathered.table("hotspots"));
     (space.doors, space.spawns) = (gathered.list("doors"), gathered.list("spawn"));
     space.import(files, report);
+    let spawns = std::mem::take(&mut space.spawns);
+    let mut draft = Draft { sections: gathered, spawns, verbs: Vec::new(), files };
+    SYSTEMS.iter().for_each(|system| system.prepare(&mut draft, report));
+    let gathered = &mut draft.sections;
 
     let mut names = Naming::default();
     space.map_names().for_each(|(name, span)| names.declare(name, span, report));
-    for name in space.spawns.iter().filter_map(|spawn| spawn.get("name")) {
+    for name in draft.spawns.iter().filter_map(|spawn| spawn.get("name")) {
         names.declare(name.text().unwrap_or_default(), name.span, report);
     }
     let mut geography = space.build_maps(&names.words, report);
@@ -39,18 +49,21 @@ pub(crate) fn assemble(
     }
 
     let clock = gathered.setting("clock").map(|def| Clock::read(def, report)).unwrap_or_default();
-    let kinds = kinds(&mut gathered, &space.hotspots, report);
+    let kinds = kinds(gathered, &space.hotspots, report);
     let is_agent = |kind: &Def| {
         kind.get("speed").or(kind.get("behaviour")).is_some()
             || kind.get("carrier").and_then(Def::bool) == Some(true)
     };
-    let stored_kinds = read_kinds(&kinds, is_agent, &clock, &mut words, report);
-    let economy = economy_stages::sections(&mut gathered, &mut words);
+    let mut stored_kinds = read_kinds(&kinds, is_agent, &clock, &mut words, report);
+    read_factions(&gathered.table("factions"), &mut stored_kinds, &words, report);
+    let economy = economy_stages::sections(gathered, &mut words);
+    SYSTEMS.iter().for_each(|system| system.declare(&draft, &mut words, report));
+    let gathered = &mut draft.sections;
     space.build_doors(&mut geography, &words, report);
     let seed = builder.seed.or_else(|| gathered.setting("seed")?.integer()).unwrap_or(0);
     let store = Store::new(State::new(words, stored_kinds, functions, clock, seed));
 
-    let behaviours = behaviours(builder, &mut gathered);
+    let behaviours = behaviours(builder, gathered, &draft.verbs);
     let library = Library::read(&behaviours, &kinds, &geography, &store.state, report);
     let plans = (kinds.iter().zip(&store.state.kinds))
         .map(|(entry, kind)| KindPlan::read(&entry.def, kind, &geography, &store.state, report))
@@ -68,12 +81,14 @@ pub(crate) fn assemble(
         .collect();
     hotspots.retain(|&(id, _)| world.place_of(id).is_ok_and(|at| !for_carriers.contains(&at.map)));
     world.read_economy(economy, &kinds, report);
-    world.populate(&space.spawns, report);
+    SYSTEMS.iter().for_each(|system| system.read(&mut world, &mut draft, &kinds, report));
+    world.populate(draft.spawns, report);
     if !report.has_errors() {
         world.motion.geography.settle();
         world.motion.geography.prepare();
         warn_of_the_unreachable(&world, &space.doors, &hotspots, report);
         world.open_economy();
+        SYSTEMS.iter().for_each(|system| system.open(&mut world, report));
     }
     world
 }
@@ -149,7 +164,11 @@ fn kinds(gathered: &mut Gathered, hotspots: &[Entry], report: &mut Report) -> Ve
     kinds
 }
 
-fn behaviours(builder: &WorldBuilder, gathered: &mut Gathered) -> townsfolk_mind::Sections {
+fn behaviours(
+    builder: &WorldBuilder,
+    gathered: &mut Gathered,
+    inner: &[&'static str],
+) -> townsfolk_mind::Sections {
     let mut verbs = gathered.table("verbs");
     for (name, waits) in &builder.verbs {
         verbs.retain(|verb| fold(&verb.key) != fold(name));
@@ -158,7 +177,7 @@ fn behaviours(builder: &WorldBuilder, gathered: &mut Gathered) -> townsfolk_mind
     }
     let [behaviours, actions, animations] =
         ["behaviours", "actions", "animations"].map(|key| gathered.table(key));
-    townsfolk_mind::Sections { behaviours, actions, verbs, animations }
+    townsfolk_mind::Sections { behaviours, actions, verbs, animations, inner_verbs: inner.into() }
 }
 
 fn warn_of_the_unreachable(

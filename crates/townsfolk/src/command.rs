@@ -61,6 +61,12 @@ pub enum Command {
     /// [`World::set_layer`].
     #[cfg(feature = "economy")]
     SetLayer(String, Area, Value),
+    /// A command for scripts, conversations or quests.
+    #[cfg(feature = "story")]
+    Story(crate::story::StoryCommand),
+    /// A command for bags, jobs, tribes or fighters.
+    #[cfg(feature = "society")]
+    Society(crate::society::SocietyCommand),
 }
 
 /// What a [`Command`] gives back.
@@ -73,6 +79,8 @@ pub enum Reply {
     Spawned(Id),
     /// The new order.
     Ordered(OrderId),
+    /// The number of something else that is new, such as a script or a job.
+    Numbered(u64),
 }
 
 /// The number of an order. It is unique in its world, and survives a save.
@@ -203,6 +211,10 @@ impl World {
             Command::PaintZone(area, zone) => self.paint_zone(area, zone.as_deref()),
             #[cfg(feature = "economy")]
             Command::SetLayer(layer, area, amount) => self.set_layer(&layer, area, amount),
+            #[cfg(feature = "story")]
+            Command::Story(command) => return self.apply_story(command),
+            #[cfg(feature = "society")]
+            Command::Society(command) => return self.apply_society(command),
             Command::PrepareRoutes => {
                 self.prepare_routes();
                 Ok(())

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use townsfolk_lang::{Def, Entry, Field, Report, Shape, Span, Value, fold};
 use townsfolk_mind::{ACTION, MIND_FIELDS, STEP, VERB};
 use townsfolk_motion::{BODY_FIELDS, DOOR, HOTSPOT, LEVELS, MAP, PROFILE};
-use townsfolk_store::{BINS, CLOCK, KIND_FIELDS};
+use townsfolk_store::{BINS, CLOCK, FACTION, KIND_FIELDS};
 
 use crate::{
     economy_stages::{ECONOMY_FIELDS, UNIT_FIELDS},
@@ -15,7 +15,16 @@ use crate::{
 /// The newest format of world files that this version reads.
 const FORMAT: i128 = 1;
 
-const KIND: Shape = Shape::Record(&[KIND_FIELDS, BODY_FIELDS, MIND_FIELDS, UNIT_FIELDS]);
+const KIND: Shape = Shape::Record(&[
+    KIND_FIELDS,
+    BODY_FIELDS,
+    MIND_FIELDS,
+    UNIT_FIELDS,
+    #[cfg(feature = "story")]
+    crate::story::KIND_FIELDS,
+    #[cfg(feature = "society")]
+    crate::society::KIND_FIELDS,
+]);
 
 const ITEMS: Shape = Shape::Either(&[Shape::List(&Shape::Text), Shape::Named(&Shape::Record(&[]))]);
 
@@ -41,6 +50,7 @@ static WORLD: Shape = Shape::Record(&[
         Field::optional("globals", BINS, "The world's own bins."),
         Field::optional("items", ITEMS, "The names of what a bag can hold."),
         Field::optional("kinds", Shape::Named(&KIND), "Kinds of character and unit, by name."),
+        Field::optional("factions", Shape::Named(&FACTION), "Who likes whom, by kind or tag."),
         Field::optional("behaviours", Shape::Named(&STEP), "Behaviours, by name."),
         Field::optional(
             "actions",
@@ -56,10 +66,11 @@ static WORLD: Shape = Shape::Record(&[
         Field::optional("spawn", Shape::Several(&SPAWN), "The characters and units at the start."),
     ],
     ECONOMY_FIELDS,
+    #[cfg(feature = "story")]
+    crate::story::SECTIONS,
+    #[cfg(feature = "society")]
+    crate::society::SECTIONS,
 ]);
-
-const SETTINGS: [&str; 4] = ["seed", "clock", "routes_per_step", "most_carriers"];
-const LISTS: [&str; 2] = ["doors", "spawn"];
 
 /// The JSON Schema of world files, for editors.
 pub fn schema() -> String {
@@ -69,9 +80,9 @@ pub fn schema() -> String {
 /// The sections of all of a world's files, checked and put together.
 #[derive(Default)]
 pub(crate) struct Gathered {
-    settings: BTreeMap<String, Def>,
-    lists: BTreeMap<String, Vec<Def>>,
-    tables: BTreeMap<String, Vec<Entry>>,
+    pub settings: BTreeMap<String, Def>,
+    pub lists: BTreeMap<String, Vec<Def>>,
+    pub tables: BTreeMap<String, Vec<Entry>>,
     /// Where each name of each table is defined.
     defined: HashMap<(String, String), Span>,
 }
@@ -87,15 +98,18 @@ impl Gathered {
         WORLD.check(&mut file, report);
         let Value::Table(sections) = file.value else { return };
         for Entry { key, span, def } in sections {
+            // Lists and tables of names add up over the files. Anything else is a setting.
+            let is_list = matches!(WORLD.field(&key), Some(Shape::Several(_)));
             match def.value {
-                _ if SETTINGS.contains(&&*key) => {
+                _ if key == "format" => {}
+                _ if !is_list && !WORLD.field(&key).is_some_and(Shape::is_named) => {
                     let is_new = self.is_new("", &key, span, report);
                     self.settings.extend(is_new.then_some((key, def)));
                 }
-                Value::List(items) if LISTS.contains(&&*key) => {
+                Value::List(items) if is_list => {
                     self.lists.entry(key).or_default().extend(items);
                 }
-                _ if LISTS.contains(&&*key) => self.lists.entry(key).or_default().push(def),
+                _ if is_list => self.lists.entry(key).or_default().push(def),
                 Value::List(names) => {
                     let entry =
                         |def: Def| Some(Entry { key: def.text()?.into(), span: def.span, def });

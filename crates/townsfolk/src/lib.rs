@@ -38,7 +38,12 @@ mod orders;
 mod routes;
 mod save;
 mod scenery;
+#[cfg(feature = "society")]
+pub mod society;
 mod spawning;
+#[cfg(feature = "story")]
+pub mod story;
+mod systems;
 mod things;
 mod value;
 mod world;

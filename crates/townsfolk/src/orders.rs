@@ -2,75 +2,62 @@
 
 use glam::Vec2;
 use townsfolk_lang::Def;
-use townsfolk_mind::{Library, Mind, NewOrder, PendingVerb, STEP, TreeId, Why};
+use townsfolk_mind::{Library, Mind, NewOrder, PendingVerb, TreeId, Why};
 use townsfolk_motion::{Aim, BODY_FIELDS, Heading, to_point};
 use townsfolk_store::Id;
 
-use crate::{Error, Order, OrderId, Table, Value, World};
+use crate::{Error, Order, OrderId, Table, Value, World, systems::SYSTEMS};
 
 impl World {
     /// Gives a character an order. It begins in the next step if its priority is the highest, and
     /// a [`What::OrderEnded`](crate::What::OrderEnded) event tells how it went.
     pub fn order(&mut self, id: Id, order: impl Into<Order>) -> Result<OrderId, Error> {
-        let (row, Order { step, priority, target, replaces }) = (self.row(id)?, order.into());
+        self.row(id)?;
+        let Order { step, priority, target, replaces } = order.into();
         target.map(|target| self.living(target)).transpose()?;
         let tree = self.compile(step.0)?;
-        self.give(row, NewOrder { tree, priority, target, replaces })
+        self.give(id, NewOrder { tree, priority, target, replaces })
     }
 
-    fn compile(&mut self, mut step: Def) -> Result<TreeId, Error> {
-        let (geography, state) = (&self.motion.geography, &self.store.state);
-        Error::unless(|report| {
-            let fits = STEP.check(&mut step, report) && !report.has_errors();
-            fits.then(|| self.minds.library.compile(&step, geography, state, report))?
+    fn compile(&mut self, step: Def) -> Result<TreeId, Error> {
+        Error::unless(|report| self.cast(|cast| cast.compile(step, report)))
+    }
+
+    fn give(&mut self, id: Id, order: NewOrder) -> Result<OrderId, Error> {
+        self.cast(|cast| cast.give(id, order)).ok_or_else(|| {
+            Error::invalid(format!("a character has at most {} orders", Mind::MOST_ORDERS))
         })
     }
 
-    fn give(&mut self, row: usize, order: NewOrder) -> Result<OrderId, Error> {
-        let number = self.store.state.peek_serial();
-        if !self.change_mind(row, |mind, library| mind.give(order, number, library)) {
-            self.minds.library.sweep(order.tree);
-            return Err(Error::invalid(format!(
-                "a character has at most {} orders",
-                Mind::MOST_ORDERS
-            )));
-        }
-        Ok(self.store.state.next_serial())
-    }
-
-    /// Has the mind in a row run in the next step, if `change` says that it changed it.
-    fn change_mind(
+    /// Has a character's mind run in the next step, if `change` says that it changed it.
+    pub(crate) fn change_mind(
         &mut self,
-        row: usize,
+        id: Id,
         change: impl FnOnce(&mut Mind, &mut Library) -> bool,
-    ) -> bool {
-        let changed = change(&mut self.brains[row], &mut self.minds.library);
-        let state = &mut self.store.state;
-        state.stirred.extend(changed.then(|| state.agents()[row]));
-        changed
+    ) -> Result<bool, Error> {
+        self.row(id)?;
+        Ok(self.cast(|cast| cast.change(id, change)))
     }
 
     /// Cancels an order. One that has already ended is left alone.
     pub fn cancel(&mut self, id: Id, order: OrderId) -> Result<(), Error> {
-        self.change_mind(self.row(id)?, |mind, _| mind.cancel(Some(order)));
-        Ok(())
+        self.change_mind(id, |mind, _| mind.cancel(Some(order))).map(drop)
     }
 
     /// Cancels all of a character's orders, steering too, and so hands it back to its routine.
     pub fn cancel_all(&mut self, id: Id) -> Result<(), Error> {
-        self.change_mind(self.row(id)?, |mind, _| mind.cancel(None));
-        Ok(())
+        self.change_mind(id, |mind, _| mind.cancel(None)).map(drop)
     }
 
     /// Gives a character another routine, or none.
     pub fn set_routine(&mut self, id: Id, routine: Option<Value>) -> Result<(), Error> {
-        let row = self.row(id)?;
+        self.row(id)?;
         let tree = routine.map(|step| self.compile(step.0)).transpose()?;
-        self.change_mind(row, |mind, library| {
+        self.change_mind(id, |mind, library| {
             mind.set_routine(tree, library);
             true
-        });
-        Ok(())
+        })
+        .map(drop)
     }
 
     /// Ends a character's wait for one of the host's verbs, as done or as failed for a reason.
@@ -80,8 +67,7 @@ impl World {
         ticket: u64,
         result: Result<(), &str>,
     ) -> Result<(), Error> {
-        match self.change_mind(self.row(id)?, |mind, library| mind.finish(ticket, result, library))
-        {
+        match self.change_mind(id, |mind, library| mind.finish(ticket, result, library))? {
             true => Ok(()),
             false => {
                 Err(Error::invalid(format!("{} is not waiting on ticket {ticket}", self.label(id))))
@@ -109,10 +95,9 @@ impl World {
             return Err(Error::invalid("a direction must be finite"));
         }
         if self.read_minds(|minds| minds[row].steering()).is_none() {
-            self.give(row, Mind::steer_order(Order::DEFAULT_PRIORITY))?;
+            self.give(id, Mind::steer_order(Order::DEFAULT_PRIORITY))?;
         }
-        self.change_mind(row, |mind, _| mind.steer(Aim::heading(direction)));
-        Ok(())
+        self.change_mind(id, |mind, _| mind.steer(Aim::heading(direction))).map(drop)
     }
 
     /// Changes how a character moves, by the keys `speed`, `profile`, `solid`, `moved_by` and
@@ -166,7 +151,8 @@ impl World {
             self.survey(|survey| self.brains[row].why(row, survey, &self.minds.library))
         };
         let mut why = self.row(id).map(explain).unwrap_or_default();
-        why.notes = self.economy_notes(id);
+        why.notes.extend(self.economy_notes(id));
+        why.notes.extend(SYSTEMS.iter().flat_map(|system| system.notes(self, id)));
         Ok(why)
     }
 }

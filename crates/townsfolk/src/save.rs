@@ -7,7 +7,7 @@ use townsfolk_motion::{Motion, SavedMotion, new_body};
 use townsfolk_store::{Damaged, SavedStore};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{SaveError, World};
+use crate::{SaveError, World, systems::SYSTEMS};
 
 const SIGNATURE: &[u8; 8] = b"TOWNSFLK";
 const FORMAT: u32 = 1;
@@ -19,6 +19,8 @@ struct SavedWorld {
     store: SavedStore,
     motion: SavedMotion,
     minds: SavedMinds,
+    /// The part of each optional system that has one, by its name.
+    systems: Vec<(String, Vec<u8>)>,
 }
 
 impl World {
@@ -38,6 +40,9 @@ impl World {
             store: SavedStore::of(&self.store),
             motion: self.survey(SavedMotion::of),
             minds: self.read_minds(|minds| SavedMinds::of(minds, &self.minds.library)),
+            systems: (SYSTEMS.iter())
+                .filter_map(|system| Some((system.name().into(), system.save(self)?)))
+                .collect(),
         };
         self.encode_economy(
             postcard::to_stdvec(&saved).expect("plain numbers, text and lists always encode"),
@@ -72,6 +77,15 @@ impl World {
         let mut store = saved.store.restore(current, &maps, new_body, &mut notes)?;
         let mut traffic = saved.motion.restore(geography, &mut store, &maps, &mut notes)?;
         let (economy, orphans) = self.decode_economy(economy, &mut store, &maps, &mut notes)?;
+        let is_built = |name: &str| SYSTEMS.iter().any(|system| system.name() == name);
+        if let Some((name, _)) = saved.systems.iter().find(|(name, _)| !is_built(name)) {
+            return Err(Damaged(format!("the save has a {name}, which this build leaves out")));
+        }
+        let takeovers = SYSTEMS.iter().map(|system| {
+            let part = saved.systems.iter().find(|(name, _)| name == system.name());
+            system.restore(self, part.map(|(_, part)| &**part), &mut store, &maps, &mut notes)
+        });
+        let takeovers = takeovers.collect::<Result<Vec<_>, _>>()?;
         let mut brains: Vec<_> = store.state.characters().iter().map(|_| Mind::new(0)).collect();
         Motion::lend(geography, &mut traffic, &mut store, |bodies, _| {
             saved.minds.restore(&mut brains, bodies, &mut self.minds.library, &mut notes)
@@ -86,6 +100,7 @@ impl World {
         }
         self.economy = economy;
         self.store.state.claims.changed.iter_mut().for_each(Vec::clear);
+        takeovers.into_iter().for_each(|take_over| take_over(self, &mut notes));
         orphans.into_iter().for_each(|carrier| self.remove(carrier));
         self.add_map_things();
         self.add_gate_things();

@@ -13,7 +13,7 @@ use townsfolk_motion::{
 use townsfolk_nav::{Place, Rect};
 use townsfolk_store::{Dice, EventKind, Id, Kind, KindId, Purpose, Site, State, Store, What};
 
-use crate::{Error, World, assembly::check_name};
+use crate::{Error, World, assembly::check_name, systems::SYSTEMS};
 
 /// One table of the `spawn` section.
 pub(crate) const SPAWN: Shape = Shape::Record(&[
@@ -42,6 +42,10 @@ pub(crate) const SPAWN: Shape = Shape::Record(&[
         Field::optional("handle", Shape::Integer(0, u64::MAX as i128), "A number for the host."),
     ],
     BODY_FIELDS,
+    #[cfg(feature = "story")]
+    crate::story::SPAWN_FIELDS,
+    #[cfg(feature = "society")]
+    crate::society::SPAWN_FIELDS,
 ]);
 
 /// The nameless hotspots that links to bare places lead to, so that each is made once.
@@ -63,6 +67,7 @@ pub(crate) struct KindPlan {
 
 /// A checked table of the `spawn` section.
 struct Plan {
+    def: Def,
     kind: KindId,
     count: usize,
     name: Option<String>,
@@ -134,12 +139,13 @@ impl Whither {
 impl World {
     /// Spawns a world's first things. Each is placed once what it is placed at exists, and links
     /// are made last, so the order in which they were written does not matter.
-    pub(crate) fn populate(&mut self, spawns: &[Def], report: &mut Report) {
+    pub(crate) fn populate(&mut self, spawns: Vec<Def>, report: &mut Report) {
+        let written = spawns.len();
         // A level file can have hundreds of objects of a kind that is missing; one error tells it.
         let (mut unknown, classes) = (Names::default(), self.store.state.words.classes.clone());
         let mut is_news = |kind: &str| classes.find(kind).is_some() || unknown.add(kind).is_some();
         let worth_reading = spawns
-            .iter()
+            .into_iter()
             .filter(|def| def.get("kind").and_then(Def::text).is_some_and(&mut is_news));
         let mut plans: Vec<_> = worth_reading.filter_map(|def| self.plan(def, report)).collect();
         let state = &mut self.store.state;
@@ -150,7 +156,7 @@ impl World {
                 .error(plans[0].span, format!("a world has at most {} things", Store::MOST_THINGS));
             return;
         }
-        let is_whole = plans.len() == spawns.len();
+        let is_whole = plans.len() == written;
         state.reserve(&counts);
         let agents = state.kinds.iter().zip(&counts).filter(|(kind, _)| kind.agent);
         let agents = agents.map(|(_, count)| count).sum();
@@ -184,6 +190,7 @@ impl World {
         }
         let router = &mut Router::default();
         made.iter().for_each(|&(id, plan)| self.make_links(id, plan, router));
+        made.iter().for_each(|&(id, plan)| self.introduce(id, plan));
         plans
             .iter()
             .filter_map(|plan| plan.routine)
@@ -192,7 +199,7 @@ impl World {
 
     pub(crate) fn spawn_one(&mut self, mut def: Def) -> Result<Id, Error> {
         let plan = Error::unless(|report| {
-            SPAWN.check(&mut def, report).then(|| self.plan(&def, report))?
+            SPAWN.check(&mut def, report).then(|| self.plan(def, report))?
         })?;
         let name = plan.name.as_deref();
         let taken = name.filter(|name| self.store.state.find(name).is_some());
@@ -211,6 +218,7 @@ impl World {
             self.make_links(id, &plan, &mut Router::default());
             self.store.state.post(id, site.place.map, EventKind::Spawned, || What::Spawned);
             self.welcome(id);
+            self.introduce(id, &plan);
             id
         });
         plan.routine.into_iter().for_each(|tree| self.minds.library.sweep(tree));
@@ -218,10 +226,11 @@ impl World {
     }
 
     /// Adds a thing just as its kind has it, at a site that has been checked.
-    #[cfg(feature = "economy")]
+    #[cfg_attr(not(feature = "economy"), allow(dead_code))]
     pub(crate) fn spawn_kind(&mut self, kind: KindId, site: Site) -> Id {
         let bag = self.store.state.kinds[kind.index()].bag.iter();
         let plan = Plan {
+            def: Def::table(),
             kind,
             count: 1,
             name: None,
@@ -237,10 +246,17 @@ impl World {
         self.make_links(id, &plan, &mut Router::default());
         self.store.state.post(id, site.place.map, EventKind::Spawned, || What::Spawned);
         self.welcome(id);
+        self.introduce(id, &plan);
         id
     }
 
-    fn plan(&mut self, def: &Def, report: &mut Report) -> Option<Plan> {
+    fn introduce(&mut self, id: Id, plan: &Plan) {
+        SYSTEMS.iter().for_each(|system| system.welcome(self, id, &plan.def));
+    }
+
+    fn plan(&mut self, mut table: Def, report: &mut Report) -> Option<Plan> {
+        SYSTEMS.iter().for_each(|system| system.amend_spawn(self, &mut table, report));
+        let def = &table;
         let (state, geography) = (&self.store.state, &self.motion.geography);
         let own_kinds =
             || (0..).map(KindId).zip(&state.kinds).filter(|(_, kind)| !kind.is_built_in());
@@ -312,6 +328,7 @@ impl World {
             routine: routine.or(library.routine(id)),
             handle: def.get("handle").and_then(Def::integer).unwrap_or(0),
             own,
+            def: table,
         })
     }
 
@@ -410,6 +427,7 @@ impl World {
     pub(crate) fn remove(&mut self, id: Id) {
         self.remove_only(id);
         self.settle();
+        self.hand_on_news();
     }
 
     /// The same, but what its last rules call for is left to be settled.
@@ -421,8 +439,11 @@ impl World {
                 if let Some(mind) = minds.get_mut(row) {
                     system.dismiss(bodies, mind, row);
                 }
-                bodies.leave_world(row);
             });
+        }
+        SYSTEMS.iter().for_each(|system| system.take_leave(self, id));
+        if let Some(row) = self.store.state.row(id) {
+            self.act(|bodies, _, _| bodies.leave_world(row));
         }
         self.set_footprint(id, false);
         let state = &mut self.store.state;

@@ -33,6 +33,10 @@ pub struct World {
     pub(crate) kinds: Vec<KindPlan>,
     pub(crate) spots: Spots,
     pub(crate) economy: Economy,
+    #[cfg(feature = "story")]
+    pub(crate) story: crate::story::Story,
+    #[cfg(feature = "society")]
+    pub(crate) society: crate::society::Society,
     pub(crate) deciders: Deciders,
     pub(crate) pace: Pace,
     pub(crate) work: Work,
@@ -82,6 +86,10 @@ impl World {
             kinds,
             spots: Spots::new(),
             economy: Economy::default(),
+            #[cfg(feature = "story")]
+            story: Default::default(),
+            #[cfg(feature = "society")]
+            society: Default::default(),
             deciders: Deciders::new(budget),
             pace: Pace::default(),
             work: Work::default(),
@@ -111,11 +119,18 @@ impl World {
         self.store.state.wheel.take(tick, &mut due);
         self.work.steps += 1;
         self.wake(&due, Purpose::Act);
+        let stirred = self.store.state.stirred.len();
+        self.direct(&due);
+        if self.store.state.stirred.len() > stirred {
+            self.wake(&[], Purpose::Directed);
+            self.direct(&[]);
+        }
         due.clear();
         self.due = due;
         if self.decide() {
             self.commit();
             self.wake(&[], Purpose::Answer);
+            self.direct(&[]);
         }
     }
 
@@ -157,6 +172,7 @@ impl World {
         while self.tick() < end {
             let state = &self.store.state;
             let is_busy = !state.stirred.is_empty()
+                || !state.alarms.is_empty()
                 || !state.questions.waiting.is_empty()
                 || self.motion.needs_repair();
             self.run_tick(if is_busy { state.tick + 1 } else { state.wheel.next_due(end) });
