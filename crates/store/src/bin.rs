@@ -15,6 +15,8 @@ pub struct BinDef {
     pub max: Amount,
     /// Whether an effect stops at the range instead of failing its rule.
     pub clamp: bool,
+    /// The link, if any, of which it counts those that lead to its thing.
+    pub counts: Option<u32>,
     drift: Option<Rate>,
 }
 
@@ -35,7 +37,8 @@ pub(crate) struct Level {
 impl BinDef {
     pub(crate) fn plain(name: u32) -> Self {
         let zero = Amount::ZERO;
-        Self { name, start: zero, min: zero, max: Amount::MAX, clamp: false, drift: None }
+        let (counts, drift) = (None, None);
+        Self { name, start: zero, min: zero, max: Amount::MAX, clamp: false, counts, drift }
     }
 
     /// Whether it changes by itself.
@@ -58,6 +61,7 @@ impl BinDef {
             min,
             max,
             clamp: def.get("clamp").and_then(Def::bool).unwrap_or(false),
+            counts: None,
             drift: def.get("drift").and_then(|def| report.read(def, |text| rate(text, clock))),
         };
         if let Some(start) = def.get("start").and_then(|def| bin.read_amount(def, report)) {

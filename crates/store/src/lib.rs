@@ -25,6 +25,7 @@ mod society_event;
 mod stack_pool;
 mod state;
 mod story_event;
+mod tally;
 mod watch;
 mod wheel;
 

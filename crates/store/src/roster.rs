@@ -31,6 +31,12 @@ impl Roster {
         self.ecs.archetypes().find_map(|archetype| archetype.get::<&mut T>())
     }
 
+    /// Reads where a thing is filed, for [`fetch`].
+    #[inline]
+    pub fn digest(&self, id: Id) -> u64 {
+        self.ecs.contains(id.entity()).into()
+    }
+
     /// Makes room for so many more agents, so that the columns are no longer than they need be.
     pub fn reserve<Parts: hecs::Bundle + 'static>(&mut self, agents: usize) {
         self.ecs.reserve::<Parts>(agents as u32);
@@ -105,6 +111,6 @@ impl Store {
 /// The rows that wake in a tick lie anywhere, so each is a cache miss. Met one by one in a long
 /// loop, the misses are waited for in turn; in a loop this short the processor overlaps them.
 #[inline]
-pub fn fetch(rows: &[usize], read: impl Fn(usize) -> u64) {
+pub fn fetch<T: Copy>(rows: &[T], read: impl Fn(T) -> u64) {
     std::hint::black_box(rows.iter().fold(0, |all, &row| all ^ read(row)));
 }

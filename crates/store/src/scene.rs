@@ -187,6 +187,9 @@ impl<'a> Scene<'a> {
                     let id = Id::from_who(who);
                     let slot = self.state.kind(id).and_then(|kind| kind.link_slot(link));
                     slot.ok_or_else(|| missing(text))?;
+                    if !self.state.can_link(id, link, to.map(Id::from_who)) {
+                        return Err(refused(text));
+                    }
                     proposal.links.push((id, link, to.map(Id::from_who)));
                 }
             }

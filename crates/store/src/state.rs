@@ -276,6 +276,7 @@ impl State {
     }
 
     fn leave_table(&mut self, id: Id) {
+        self.count_off_links(id);
         let Some(Holder { kind, slot, .. }) = self.holder(id) else { return };
         let (table, at) = (&mut self.tables[kind.index()], slot as usize);
         let count = table.ids.len();
@@ -550,8 +551,11 @@ impl State {
         table.links[slot * kind.links.len() + kind.link_slot(link)?].filter(|&to| self.is_alive(to))
     }
 
-    /// Points a link, if the thing has it.
+    /// Points a link, if the thing has it and [`can_link`](Self::can_link).
     pub fn set_link(&mut self, id: Id, link: u32, to: Option<Id>) {
+        if !self.count_link(id, link, to) {
+            return;
+        }
         let Some((kind, table, slot)) = self.entry_mut(id) else { return };
         let Some(at) = kind.link_slot(link) else { return };
         table.links[slot * kind.links.len() + at] = to;

@@ -158,10 +158,14 @@ impl World {
         Ok(self.store.state.link(id, self.link_index(id, link)?))
     }
 
-    /// Points a link at a thing, or at none.
+    /// Points a link at a thing, or at none. A unit that `counts` the link refuses when it is full.
     pub fn set_link(&mut self, id: Id, link: &str, to: Option<Id>) -> Result<(), Error> {
         let link = self.link_index(id, link)?;
         to.map(|to| self.living(to)).transpose()?;
+        if let Some(full) = to.filter(|_| !self.store.state.can_link(id, link, to)) {
+            let (kind, full) = (townsfolk_store::FailureKind::Taken, self.store.state.label(full));
+            return Err(Error::Failed(townsfolk_store::Failure::new(kind, full)));
+        }
         self.store.state.set_link(id, link, to);
         Ok(())
     }
