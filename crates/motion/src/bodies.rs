@@ -195,7 +195,7 @@ impl Bodies<'_> {
     /// Halts a body, lets `shift` move it, and takes its journey up again.
     pub(crate) fn relocate(&mut self, row: usize, shift: impl FnOnce(&mut Self)) {
         use crate::Progress::{Barred, Going};
-        let Journey { aim, departed, .. } = self.journeys[row];
+        let (aim, departed) = (self.journeys[row].aim, self.walks[row].departed);
         let resumes = matches!(self.survey().progress(row), Going | Barred);
         if resumes {
             self.halt(row);
@@ -203,7 +203,7 @@ impl Bodies<'_> {
         shift(self);
         if resumes {
             self.travel(row, aim);
-            self.journeys[row].departed |= departed;
+            self.walks[row].departed |= departed;
         }
     }
 
@@ -256,8 +256,8 @@ impl Bodies<'_> {
         }
         let walk = &mut self.walks[row];
         self.traffic.routes.clear(&mut walk.route);
-        walk.status = Status::Idle;
-        self.journeys[row] = Journey { aim: Aim::Nowhere, question: 0, asked: 0, departed: false };
+        (walk.status, walk.question, walk.asked, walk.departed) = (Status::Idle, 0, 0, false);
+        self.journeys[row] = Journey { aim: Aim::Nowhere };
         let survey = self.survey();
         let carries_on = match self.walks[row].stride {
             Stride::Still if status == Status::Crossing => {
@@ -277,9 +277,8 @@ impl Bodies<'_> {
     #[inline]
     pub(crate) fn ask(&mut self, row: usize, status: Status) {
         let question = self.state.questions.ask(self.id(row), Topic::Route);
-        let journey = &mut self.journeys[row];
-        (journey.question, journey.asked) = (question, self.state.tick as u32);
-        self.walks[row].status = status;
+        let walk = &mut self.walks[row];
+        (walk.status, walk.question, walk.asked) = (status, question, self.state.tick as u32);
     }
 
     /// Drops the route and asks for a new one.
@@ -420,7 +419,9 @@ impl Bodies<'_> {
 
     /// Brings what setting out, passing a door or arriving will touch into the cache.
     pub fn fetch_journeys(&self, rows: &[usize]) {
-        fetch(rows, |row| self.walks[row].leg.end ^ u64::from(self.journeys[row].question));
+        fetch(rows, |row| {
+            self.walks[row].leg.end ^ u64::from(matches!(self.journeys[row].aim, Aim::Nowhere))
+        });
         fetch(rows, |row| self.state.kind_id(self.id(row)).map_or(0, |kind| kind.0.into()));
     }
 

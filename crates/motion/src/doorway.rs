@@ -79,7 +79,7 @@ impl Bodies<'_> {
         self.post(row, EventKind::Door, || What::door(from));
         if steered {
             self.walks[row].status = Status::Steered;
-            self.journeys[row].departed = false;
+            self.walks[row].departed = false;
             self.pause(row, at, self.now() + TICK);
         } else if self.walks[row].route.is_empty() && self.is_there(row, exit) {
             self.finish(row, Status::Arrived);

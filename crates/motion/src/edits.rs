@@ -216,6 +216,19 @@ impl Geography {
         self.atlas.prepare();
     }
 
+    /// Marks places where many routes begin or end. With `now`, the maps that are prepared take
+    /// them in at once, and otherwise when they are next prepared. No route changes.
+    pub fn add_stops(&mut self, stops: &[townsfolk_nav::Place], now: bool) {
+        stops.iter().for_each(|&stop| self.atlas.add_stop(stop));
+        let maps: std::collections::BTreeSet<_> =
+            stops.iter().filter(|_| now).map(|stop| stop.map).collect();
+        for map in maps {
+            if self.atlas.is_prepared(map) {
+                self.atlas.prepare_map(map);
+            }
+        }
+    }
+
     /// Forgets that anything changed, for a world on which nobody has a route yet.
     pub fn settle(&mut self) {
         self.edits.dirty.clear();

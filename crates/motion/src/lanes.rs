@@ -1,10 +1,8 @@
 //! Congestion: how many bodies are on each direction of each path that has a capacity.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use townsfolk_nav::{MapId, Network, Point};
 
-use townsfolk_nav::{Cost, MapId, Move, Network, Place, Point, Waypoint};
-
-use crate::{Bodies, Survey, walk::Leg};
+use crate::{Bodies, walk::Leg};
 
 /// The counts follow from the legs under way, so they are not saved.
 #[derive(Default)]
@@ -16,7 +14,6 @@ pub(crate) struct Lanes {
 /// One direction of a path.
 struct Lane {
     ends: [Point; 2],
-    link: usize,
     count: u32,
     capacity: u32,
 }
@@ -31,10 +28,10 @@ impl Lane {
 
 fn lanes_of(network: &Network, capacities: &[u32]) -> Vec<Lane> {
     let mut lanes = Vec::new();
-    for (link, (path, &capacity)) in network.links().iter().zip(capacities).enumerate() {
+    for (path, &capacity) in network.links().iter().zip(capacities) {
         let [a, b] = path.ends().map(|end| network.spots()[end.index()].point());
         let ways = [[a, b], [b, a]].into_iter().take(if path.is_one_way() { 1 } else { 2 });
-        lanes.extend(ways.map(|ends| Lane { ends, link, count: 0, capacity }));
+        lanes.extend(ways.map(|ends| Lane { ends, count: 0, capacity }));
     }
     lanes.sort_by_key(|lane| lane.ends);
     lanes
@@ -72,70 +69,6 @@ impl Lanes {
         {
             lanes[at].count = lanes[at].count.saturating_add_signed(change);
         }
-    }
-}
-
-impl Survey<'_> {
-    /// Replaces a cheapest way that meets a jam with the way that is quickest as traffic now stands.
-    #[inline]
-    pub(crate) fn avoid_jams(&self, row: usize, start: Place, way: &mut Vec<Waypoint>) {
-        let lanes = &self.traffic.lanes;
-        if lanes.are_on(start.map) {
-            let points = || [start.point].into_iter().chain(way.iter().map(|leg| leg.point));
-            if points().zip(points().skip(1)).any(|ends| lanes.delay(start.map, ends.into()) > 1.0)
-            {
-                self.detour(row, start, way);
-            }
-        }
-    }
-
-    /// A* from the way's first point of the network to its last.
-    fn detour(&self, row: usize, start: Place, way: &mut Vec<Waypoint>) -> Option<()> {
-        let (network, lanes) =
-            (self.geography.atlas.network(start.map)?, self.traffic.lanes.on(start.map));
-        let factors = &self.geography.base.profiles[self.walks[row].profile as usize].paths;
-        let lightest: f64 = factors.iter().map(|(_, factor)| factor.min(1.0)).product();
-        let plain = |lane: &Lane| {
-            let (link, who) = (&network.links()[lane.link], self.traveller(row));
-            let tags = factors.iter().filter(|(tag, _)| link.has(tag));
-            let factor: f64 = tags.map(|(_, factor)| factor).product();
-            let admits =
-                link.owner().is_none_or(|owner| self.walks[row].profile().owning(owner) == who);
-            (admits && factor.is_finite())
-                .then(|| crate::distance(lane.ends[0], lane.ends[1]) * factor)
-        };
-        let first = usize::from(network.at(start.point).is_none());
-        let last = way.iter().rposition(|leg| network.at(leg.point).is_some())?;
-        let (from, to) = (if first == 0 { start.point } else { way[0].point }, way[last].point);
-        // A point is known by the first lane that leaves it, and a way by its last lane.
-        let leaving = |point: Point| lanes.partition_point(|lane| lane.ends[0] < point);
-        let mut entered = vec![None; lanes.len()];
-        let mut open = BinaryHeap::from([Reverse((Cost::ZERO, Cost::ZERO, from, usize::MAX))]);
-        let mut lane = loop {
-            let Reverse((_, spent, here, by)) = open.pop()?;
-            if here == to {
-                break by;
-            }
-            let out = (leaving(here)..lanes.len()).take_while(|&at| lanes[at].ends[0] == here);
-            for at in out {
-                if entered[at].is_some() {
-                    break;
-                }
-                entered[at] = Some(by);
-                let Some(cells) = plain(&lanes[at]) else { continue };
-                let (next, spent) =
-                    (lanes[at].ends[1], spent + Cost::from_f64(cells * lanes[at].delay()));
-                let rest = Cost::from_f64(crate::distance(next, to) * lightest);
-                open.push(Reverse((spent + rest, spent, next, at)));
-            }
-        };
-        let mut legs = Vec::new();
-        while let Some(stretch) = lanes.get(lane) {
-            legs.push(Waypoint::new(stretch.ends[1], Cost::from_f64(plain(stretch)?), Move::Walk));
-            lane = entered[lane]?;
-        }
-        way.splice(first..=last, legs.into_iter().rev());
-        Some(())
     }
 }
 

@@ -66,8 +66,6 @@ pub(crate) struct ProfileDef {
     pub smooth: bool,
     /// By tile, for a steered body, which follows no route that could tell it.
     pub efforts: Vec<f32>,
-    /// The cost factor of each tag of a path, for a detour around a jam.
-    pub paths: Vec<(String, f64)>,
 }
 
 impl ProfileDef {
@@ -91,16 +89,14 @@ impl ProfileDef {
                 _ => _ = report.unknown(entry.span, "terrain", &entry.key, tiles.iter()),
             }
         }
-        let mut paths = Vec::new();
         for entry in def.entries_of("paths") {
             if tags.find(&entry.key).is_none() {
                 report.unknown(entry.span, "tag of a path", &entry.key, tags.iter());
             }
             let factor = factor(&entry.def, report);
-            paths.push((fold(&entry.key).into_owned(), factor));
             profile = profile.attribute(fold(&entry.key), factor);
         }
-        Self { profile, size: size as i32, smooth, efforts, paths }
+        Self { profile, size: size as i32, smooth, efforts }
     }
 }
 

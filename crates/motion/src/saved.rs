@@ -324,9 +324,9 @@ impl SavedBody {
                 Aim::Edge(map, area) => SavedAim::Edge(number(map), corners(area)),
                 Aim::Heading(heading) => SavedAim::Heading(heading),
             },
-            question: journey.question,
-            asked: journey.asked,
-            departed: journey.departed,
+            question: walk.question,
+            asked: walk.asked,
+            departed: walk.departed,
             route: traffic.routes.stages(&walk.route).map(stage).collect(),
         }
     }
@@ -383,8 +383,9 @@ impl SavedBody {
             SavedAim::Edge(number, area) => Aim::Edge(map(number)?, rect(area)),
             SavedAim::Heading(heading) => Aim::Heading(heading),
         };
-        let Self { question, asked, departed, .. } = *self;
-        bodies.journeys[row] = Journey { aim, question, asked, departed };
+        let walk = &mut bodies.walks[row];
+        (walk.question, walk.asked, walk.departed) = (self.question, self.asked, self.departed);
+        bodies.journeys[row] = Journey { aim };
         bodies.traffic.flights.extend(self.flight.map(|price| (id, price)));
         if let Some([radius, nearest]) = self.hosted {
             bodies.traffic.hosted.insert(id, Hosted { radius, nearest });

@@ -118,7 +118,7 @@ impl Bodies<'_> {
             // The leg is cut short, not dropped, so that a door cell entered on it still counts.
             let leg = Leg { to: walk.leg.point_at(now), end: now, ..walk.leg };
             self.set_leg(row, leg, Stride::Walk);
-            self.journeys[row].departed = true;
+            self.walks[row].departed = true;
             self.steer_on(row, now);
         }
     }
@@ -126,7 +126,7 @@ impl Bodies<'_> {
     pub(crate) fn start_steering(&mut self, row: usize) {
         self.traffic.routes.clear(&mut self.walks[row].route);
         self.walks[row].status = Status::Steered;
-        self.journeys[row].departed = true;
+        self.walks[row].departed = true;
         if self.walks[row].stride == Stride::Still {
             self.steer_on(row, self.now());
         }
@@ -144,7 +144,7 @@ impl Bodies<'_> {
                 None => from.cell() != here.cell(),
             };
             if stepped_in {
-                self.journeys[row].departed = true;
+                self.walks[row].departed = true;
                 if self.enter_door(row, at) {
                     return;
                 }
@@ -178,7 +178,7 @@ impl Bodies<'_> {
         self.stand(row, at);
         let facing = direction(Point::default(), Point::new(x.into(), y.into()));
         self.face(row, facing.unwrap_or(self.walks[row].facing));
-        let leaves = std::mem::take(&mut self.journeys[row].departed) && self.enter_door(row, at);
+        let leaves = std::mem::take(&mut self.walks[row].departed) && self.enter_door(row, at);
         if !leaves && !self.fall(row, self.now()) {
             // Whatever is in the way may move, and nothing tells a body so.
             self.pause(row, at, self.now() + 4 * TICK);
@@ -198,7 +198,7 @@ impl Bodies<'_> {
             if let Some(&door) = doors.iter().find(|&&door| fits(door)) {
                 let failure = survey.door_failure(id, door);
                 self.post(row, EventKind::Failed, || What::failed("steer".into(), failure));
-                self.journeys[row].departed = false;
+                self.walks[row].departed = false;
             }
             return false;
         };

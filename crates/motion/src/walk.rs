@@ -26,8 +26,11 @@ pub fn new_body() -> BodyParts {
         solid: false,
         hosted: false,
         has_stand: false,
+        question: 0,
+        asked: 0,
+        departed: false,
     };
-    let journey = Journey { aim: Aim::Nowhere, question: 0, asked: 0, departed: false };
+    let journey = Journey { aim: Aim::Nowhere };
     (walk, journey, OnMap(map), Origin(Vec2::ZERO), Velocity(Vec2::ZERO), Since(0))
 }
 
@@ -38,6 +41,8 @@ pub(crate) const TICK: Instant = 1 << 16;
 
 /// A straight stretch at a steady speed. After its end the body stands at `to`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// Without padding, a `Walk` has room for all but a journey's aim.
+#[repr(Rust, packed(4))]
 pub(crate) struct Leg {
     pub map: MapId,
     pub from: Point,
@@ -101,6 +106,12 @@ pub struct Walk {
     pub(crate) hosted: bool,
     /// Whether it has reserved a cell to stand on.
     pub(crate) has_stand: bool,
+    /// The number of its open question, or 0.
+    pub(crate) question: u32,
+    /// The low bits of the tick at which it asked.
+    pub(crate) asked: u32,
+    /// Whether it has set out. For a steered body, whether a door under it may take it.
+    pub(crate) departed: bool,
 }
 
 const _: () = assert!(size_of::<Walk>() == 64);
@@ -219,12 +230,6 @@ impl Status {
 #[derive(Debug)]
 pub struct Journey {
     pub(crate) aim: Aim,
-    /// The number of its open question, or 0.
-    pub(crate) question: u32,
-    /// The low bits of the tick at which it asked.
-    pub(crate) asked: u32,
-    /// Whether it has set out. For a steered body, whether a door under it may take it.
-    pub(crate) departed: bool,
 }
 
 /// Where a body is going.

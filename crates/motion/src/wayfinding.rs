@@ -51,7 +51,7 @@ impl Survey<'_> {
     #[inline]
     pub fn is_asking(&self, question: Question) -> bool {
         let row = self.state.row(question.who);
-        row.is_some_and(|row| self.journeys[row].question == question.number)
+        row.is_some_and(|row| self.walks[row].question == question.number)
     }
 
     /// Finds the doors of a journey, or keeps those it has, and the way to the first of them.
@@ -133,14 +133,17 @@ impl Survey<'_> {
         let end = end.filter(|end| end.map == start.map).ok_or(NoRoute::Walled)?;
         let Router { search, waypoints, words, .. } = router;
         waypoints.clear();
-        let base = &self.geography.base;
+        let (base, lanes) = (&self.geography.base, &self.traffic.lanes);
         let shares =
             base.crowded.contains(&end) && !base.profiles[self.walks[row].profile as usize].smooth;
         match shares.then(|| atlas.field(search, traveller, end)).flatten() {
             Some(field) => field.path(start.point.cell(), waypoints).ok_or(NoRoute::Walled)?,
+            None if lanes.are_on(start.map) => {
+                let delay = |ends| lanes.delay(start.map, ends);
+                atlas.cross_delayed(search, traveller, start, end.point, delay, waypoints)?
+            }
             None => atlas.cross(search, traveller, start, end.point, waypoints)?,
         };
-        self.avoid_jams(row, start, waypoints);
         for (index, &waypoint) in waypoints.iter().enumerate().rev() {
             let from = index.checked_sub(1).map_or(start.point, |before| waypoints[before].point);
             Stage::Turn(Turn::of(from, waypoint)).encode(|word| words.push(word));
@@ -154,14 +157,14 @@ impl Bodies<'_> {
     pub fn take_way(&mut self, way: &Way, router: &Router) -> u64 {
         let row = way.row;
         let id = self.id(row);
-        let waited = (self.state.tick as u32).wrapping_sub(self.journeys[row].asked).into();
+        let waited = (self.state.tick as u32).wrapping_sub(self.walks[row].asked).into();
         // Another body, committed earlier, may have taken the cell or pushed this one aside.
         let taken = way.stand.is_some_and(|place| self.traffic.stands.contains_key(&place));
         if taken || self.walks[row].solid && self.survey().start(row) != way.start {
             self.ask(row, self.walks[row].status);
             return waited;
         }
-        self.journeys[row].question = 0;
+        self.walks[row].question = 0;
         let walk = &mut self.walks[row];
         if !way.keeps_doors {
             self.traffic.routes.clear(&mut walk.route);
@@ -180,7 +183,7 @@ impl Bodies<'_> {
             self.traffic.stand_of.insert(id, place);
         }
         self.join_route(row, way.start.point);
-        if !std::mem::replace(&mut self.journeys[row].departed, true) {
+        if !std::mem::replace(&mut self.walks[row].departed, true) {
             self.post(row, EventKind::Departed, || What::departed(waited));
         }
         let (walk, now) = (&self.walks[row], self.now());

@@ -35,6 +35,7 @@ pub struct Atlas {
     doors: Vec<Option<Door>>,
     /// Both ends of every door.
     ends: BTreeSet<(MapId, Cell, DoorId)>,
+    stops: BTreeSet<(MapId, Cell)>,
     rules: Vec<Rules>,
     /// By profile, each made when first needed and dropped when it no longer holds.
     graphs: Vec<OnceLock<DoorGraph>>,
@@ -47,6 +48,7 @@ impl Default for Atlas {
             maps: Vec::new(),
             doors: Vec::new(),
             ends: BTreeSet::new(),
+            stops: BTreeSet::new(),
             rules: vec![Rules::default()],
             graphs: vec![OnceLock::new()],
             fields: Fields::default(),
@@ -158,6 +160,12 @@ impl Atlas {
         })
     }
 
+    /// Marks a place where many routes begin or end. Once its map is next prepared they are found
+    /// sooner, as those between doors are, for a few hundred bytes. No answer changes.
+    pub fn add_stop(&mut self, place: Place) {
+        self.stops.insert((place.map, place.point.cell()));
+    }
+
     /// Prepares every map for every profile. Maps that are still prepared cost next to nothing.
     pub fn prepare(&mut self) {
         (0..self.maps.len()).for_each(|map| self.prepare_map(MapId::from_index(map)));
@@ -173,7 +181,9 @@ impl Atlas {
     pub fn prepare_map(&mut self, map: MapId) {
         if let Some(Some(space)) = self.maps.get_mut(map.index()) {
             for rules in &self.rules {
-                space.prepare(rules, ends_in(&self.ends, map, EVERYWHERE).map(|(cell, _)| cell));
+                let doors = ends_in(&self.ends, map, EVERYWHERE).map(|(cell, _)| cell);
+                let stops = self.stops.range((map, EVERYWHERE.min)..=(map, EVERYWHERE.max));
+                space.prepare(rules, doors.chain(stops.map(|stop| stop.1)));
             }
         }
     }

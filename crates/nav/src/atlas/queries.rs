@@ -24,6 +24,39 @@ impl Atlas {
         space.cross(&mut search.lower, mover, from.point, to, out).ok_or(NoRoute::Walled)
     }
 
+    /// As [`cross`](Self::cross), where each link of a network takes as many times as long as
+    /// `delay` says of its two ends, from 1 to 1,000. Other maps have no delays.
+    ///
+    /// The result includes the delays, and the legs' own costs do not.
+    pub fn cross_delayed(
+        &self,
+        search: &mut Search,
+        who: impl Into<Traveller>,
+        from: Place,
+        to: Point,
+        delay: impl Fn([Point; 2]) -> f64,
+        out: &mut Vec<Waypoint>,
+    ) -> Result<Cost, NoRoute> {
+        let (space, mover) = self.on(from.map, who).ok_or(NoRoute::Walled)?;
+        let cost = match space {
+            Space::Network(space) => {
+                space.cross_delayed(&mut search.lower, mover, [from.point, to], delay, out)
+            }
+            _ => space.cross(&mut search.lower, mover, from.point, to, out),
+        };
+        cost.ok_or(NoRoute::Walled)
+    }
+
+    /// Reads what routes from and to these doors and [stops](Self::add_stop) will need. That is
+    /// all it does: the cache misses then overlap, where the searches would meet them in turn.
+    pub fn expect(&self, ends: &[(Traveller, Place)]) {
+        for run in ends.chunk_by(|a, b| (a.0, a.1.map) == (b.0, b.1.map)) {
+            if let Some((Space::Grid(space), mover)) = self.on(run[0].1.map, run[0].0) {
+                space.expect(mover.rules, run.iter().map(|end| end.1.point.cell()));
+            }
+        }
+    }
+
     /// The point of `area` that is cheapest to reach without a door, and that cost.
     pub fn nearest_in(
         &self,

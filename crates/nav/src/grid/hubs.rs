@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::bits::Numbering;
 use super::corners::Corners;
 use super::labelling::{Labelling, NONE};
@@ -136,6 +138,27 @@ impl Hubs {
         self.hubs.shrink_to_fit();
         self.ways.shrink_to_fit();
         self.doors = Numbering::new(layer.width, layer.height, &cells);
+    }
+
+    /// Brings the labels of doors into the cache, in loops so short that the misses overlap.
+    pub fn fetch(&self, mut cells: impl Iterator<Item = Cell>) {
+        const WORDS_IN_A_LINE: usize = 8;
+        loop {
+            let doors = cells.by_ref().filter_map(|cell| self.doors.get(cell));
+            let doors: SmallVec<[u32; 64]> = doors.take(64).collect();
+            if doors.is_empty() {
+                return;
+            }
+            let label = |&door: &u32| self.label(door as usize + self.corners.cells.len());
+            let labels: SmallVec<[_; 64]> = doors.iter().map(label).collect();
+            let mut all = 0;
+            for label in labels.iter().filter(|label| !label.is_empty()) {
+                let (hubs, ways) = (&self.hubs[label.clone()], &self.ways[label.clone()]);
+                all = ways.iter().step_by(WORDS_IN_A_LINE).fold(all, |all, way| all ^ way);
+                all ^= ways[ways.len() - 1] ^ u64::from(hubs[0] ^ hubs[hubs.len() - 1]);
+            }
+            std::hint::black_box(all);
+        }
     }
 
     /// The shortest way that passes a corner.

@@ -96,7 +96,7 @@ impl GridSpace {
         }
     }
 
-    /// Makes the index now, with labels for the cells of `doors`.
+    /// Makes the index now, with labels for the cells of `doors` and stops.
     pub fn prepare(&mut self, rules: &Rules, doors: impl Iterator<Item = Cell>) {
         self.prepared = true;
         self.indexed(rules);
@@ -104,6 +104,12 @@ impl GridSpace {
             && let Some(Index::Hubs(hubs)) = index.get_mut()
         {
             hubs.label_doors(layer, doors);
+        }
+    }
+
+    pub fn expect(&self, rules: &Rules, cells: impl Iterator<Item = Cell>) {
+        if let Some(Index::Hubs(hubs)) = self.slot(rules).index.get() {
+            hubs.fetch(cells.filter(|&cell| self.grid.bounds().contains(cell)));
         }
     }
 

@@ -14,6 +14,8 @@ use crate::{Cost, Move, Owner, Point, Rect, Waypoint};
 /// How far beside a link a point may lie and still be on it: enough for a walker's rounding.
 const BESIDE: i128 = Point::PER_CELL as i128 / 16;
 
+const LONGEST_DELAY: f64 = 1000.0;
+
 #[derive(Debug)]
 pub(crate) struct NetworkSpace {
     pub network: Network,
@@ -239,6 +241,39 @@ impl NetworkSpace {
         to: Point,
         out: Option<&mut Vec<Waypoint>>,
     ) -> Option<Cost> {
+        self.cross_at(scratch, mover, [from, to], |arc| arc.cost, out)
+    }
+
+    /// The quickest way, if whole links take `delay` times as long. Its legs have their usual costs.
+    pub fn cross_delayed(
+        &self,
+        scratch: &mut MapScratch,
+        mover: Mover,
+        [mut from, to]: [Point; 2],
+        delay: impl Fn([Point; 2]) -> f64,
+        out: &mut Vec<Waypoint>,
+    ) -> Option<Cost> {
+        let price = |arc: &Arc| match delay([arc.from, arc.to].map(|spot| self.point(spot))) {
+            times if times > 1.0 => Cost::from_f64(arc.cost.to_f64() * times.min(LONGEST_DELAY)),
+            _ => arc.cost,
+        };
+        let first = out.len();
+        let total = self.cross_at(scratch, mover, [from, to], price, Some(out))?;
+        for leg in &mut out[first..] {
+            leg.cost = self.straight(mover, from, leg.point).unwrap_or(leg.cost);
+            from = leg.point;
+        }
+        Some(total)
+    }
+
+    fn cross_at(
+        &self,
+        scratch: &mut MapScratch,
+        mover: Mover,
+        [from, to]: [Point; 2],
+        price: impl Fn(&Arc) -> Cost,
+        out: Option<&mut Vec<Waypoint>>,
+    ) -> Option<Cost> {
         if !self.connected(mover, from, to) {
             return None;
         } else if from == to {
@@ -247,10 +282,13 @@ impl NetworkSpace {
         let ends = self.ties(mover, to, false);
         let last_leg = |spot| ends.iter().filter(|end| end.0 == spot).map(|end| end.1).min();
         let estimate = |spot| self.lower_bound(mover.rules, self.point(spot), to);
-        let found = self.search(scratch, mover, from, last_leg, estimate);
-        if let Some(cost) =
-            self.straight(mover, from, to).filter(|&cost| found.is_none_or(|found| cost <= found.1))
-        {
+        let found = self.search(scratch, mover, from, &price, last_leg, estimate);
+        let is_delayed = self.spot(from).zip(self.spot(to)).is_some_and(|(from, to)| {
+            let mut arcs = self.roads(mover.rules).leaving(from).iter();
+            arcs.any(|arc| arc.to == to && price(arc) != arc.cost)
+        });
+        let is_best = |&cost: &Cost| !is_delayed && found.is_none_or(|found| cost <= found.1);
+        if let Some(cost) = self.straight(mover, from, to).filter(is_best) {
             out.into_iter().for_each(|out| out.push(Waypoint::new(to, cost, Move::Walk)));
             return Some(cost);
         }
@@ -285,7 +323,8 @@ impl NetworkSpace {
             return Some((from, Cost::ZERO));
         }
         let last_leg = |spot| area.contains(self.point(spot).cell()).then_some(Cost::ZERO);
-        let (spot, cost) = self.search(scratch, mover, from, last_leg, |_| Cost::ZERO)?;
+        let (spot, cost) =
+            self.search(scratch, mover, from, |arc| arc.cost, last_leg, |_| Cost::ZERO)?;
         Some((self.point(spot), cost))
     }
 
@@ -301,6 +340,7 @@ impl NetworkSpace {
         scratch: &mut MapScratch,
         mover: Mover,
         from: Point,
+        price: impl Fn(&Arc) -> Cost,
         last_leg: impl Fn(u32) -> Option<Cost>,
         estimate: impl Fn(u32) -> Cost,
     ) -> Option<(u32, Cost)> {
@@ -319,7 +359,7 @@ impl NetworkSpace {
                 frontier.offer(goal, (Cost(cost) + rest).0, spot, || 0);
             }
             for arc in roads.leaving(spot).iter().filter(|arc| arc.admits(mover)) {
-                frontier.offer(arc.to, (Cost(cost) + arc.cost).0, spot, || estimate(arc.to).0);
+                frontier.offer(arc.to, (Cost(cost) + price(arc)).0, spot, || estimate(arc.to).0);
             }
         }
     }

@@ -198,3 +198,23 @@ fn bad_input_is_refused() {
     }
     assert_eq!(atlas.closest(WALKER, at(map, 1, 0), far), Some(here.point));
 }
+
+#[test]
+fn stops_change_no_way() {
+    let grid = Grid::from_fn(90, 90, |cell| cell.x % 11 < 4 || (cell.y + cell.x / 11) % 13 < 3);
+    let (mut atlas, map, mut search) = alone(grid.unwrap());
+    let stops: Vec<_> = (0..60).map(|n| at(map, n * 37 % 95 - 1, n * 53 % 90)).collect();
+    let mut ways = |atlas: &mut Atlas| {
+        atlas.prepare();
+        atlas.expect(&stops.iter().map(|&stop| (WALKER.into(), stop)).collect::<Vec<_>>());
+        let mut legs = Vec::new();
+        for (&from, to) in stops.iter().flat_map(|from| stops.iter().map(move |to| (from, to))) {
+            _ = atlas.cross(&mut search, WALKER, from, to.point, &mut legs);
+        }
+        legs
+    };
+    let plain = ways(&mut atlas);
+    stops.iter().for_each(|&stop| atlas.add_stop(stop));
+    assert!(plain.len() > 1000 && ways(&mut atlas) == plain);
+    assert_eq!(search.work().nodes, 0);
+}

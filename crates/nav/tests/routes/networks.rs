@@ -130,3 +130,16 @@ fn open_ground_has_straight_legs_between_any_points() {
         Some(point(-2, 0))
     );
 }
+
+#[test]
+fn a_delayed_link_is_left_once_the_way_round_is_quicker() {
+    let (atlas, map) = village();
+    let (forge, home) = (point(0, 0), point(10, 0));
+    for (times, total, legs) in [(0.1, 10.0, 1), (2.5, 25.0, 1), (4.0, 30.0, 3)] {
+        let delay = |ends| if ends == [forge, home] { times } else { 1.0 };
+        let (smith, from, mut way) = (WALKER.owning(SMITH), Place::new(map, forge), Vec::new());
+        let cost = atlas.cross_delayed(&mut Search::default(), smith, from, home, delay, &mut way);
+        assert_eq!((cost.unwrap().to_f64(), way.len()), (total, legs));
+        assert!(way.iter().all(|leg| leg.cost.to_f64() == 10.0));
+    }
+}
