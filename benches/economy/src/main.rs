@@ -64,11 +64,21 @@ fn measure(name: &str, mut step: impl FnMut() -> (usize, u64)) -> Figures {
 
 fn run(mut world: World) -> Figures {
     let mut positions = Vec::new();
-    measure(&format!("townsfolk, {} units", world.units().len()), || {
+    let mut warm = world.work();
+    let figures = measure(&format!("townsfolk, {} units", world.units().len()), || {
+        if world.tick() == WARM_UP as u64 {
+            warm = world.work();
+        }
         world.step();
         world.carrier_positions(&mut positions);
         (black_box(&positions).len(), world.work().carriers)
-    })
+    });
+    let work = world.work();
+    let [turns, routes, legs] =
+        [work.rules - warm.rules, work.routes - warm.routes, work.legs - warm.legs]
+            .map(|count| count as f64 / STEPS as f64);
+    println!("{:<36} {turns:.0} turns of rules, {routes:.0} routes and {legs:.0} legs a step", "");
+    figures
 }
 
 /// The heap of the city in steady flow, and its carriers.

@@ -4,7 +4,7 @@ use townsfolk_lang::{Amount, Slot};
 use townsfolk_motion::Survey;
 use townsfolk_nav::{Cell, Place, Rect};
 use townsfolk_store::{
-    Dice, Failure, FailureKind, Id, KindId, Proposal, Purpose, Scene, State, Store,
+    Dice, Failure, FailureKind, Id, KindId, Proposal, Purpose, Rule, Scene, State, Store,
 };
 
 use crate::{
@@ -29,7 +29,7 @@ pub(crate) struct Turn {
 
 /// A rule that can apply.
 pub(crate) struct Success {
-    pub proposal: Proposal,
+    pub times: u32,
     pub found: Option<Found>,
     pub deed: Option<Deed>,
 }
@@ -105,8 +105,8 @@ impl Errand {
         }
     }
 
-    fn check_sender(&self, state: &State, proposal: &Proposal, id: Id) -> Result<(), Idle> {
-        Self::check(state, Some(proposal), id, self.carry.iter().copied(), self.wanted())
+    fn check_sender(&self, state: &State, proposal: Option<&Proposal>, id: Id) -> Result<(), Idle> {
+        Self::check(state, proposal, id, self.carry.iter().copied(), self.wanted())
     }
 
     pub fn check_sink(
@@ -132,21 +132,30 @@ impl Economy {
         Dice::new(state.seed ^ salt, turn.who.to_bits(), state.tick, Purpose::Rule)
     }
 
-    pub(crate) fn attempt(&self, survey: &Survey<'_>, turn: Turn) -> Result<Success, Idle> {
+    /// Leaves the rule's effects, if it has any, in `proposal`, which is too large to hand about.
+    pub(crate) fn attempt(
+        &self,
+        survey: &Survey<'_>,
+        turn: Turn,
+        proposal: &mut Option<Proposal>,
+    ) -> Result<Success, Idle> {
         let (def, state) = (&self.book.rules[turn.rule], survey.state);
         let dice = self.dice(state, turn);
         let mut scene = survey.scene(Some(turn.who), &dice);
         (scene.radius, scene.spot) = (def.radius, turn.spot);
         scene.check(&def.gate)?;
         let errand = def.errand();
-        let propose = |scene: Scene<'_>| {
-            let times = if errand.is_some() { 1..=1 } else { def.times.clone() };
-            let proposal = scene.propose_times(&def.rule, times)?;
-            errand.map_or(Ok(()), |errand| errand.check_sender(state, &proposal, turn.who))?;
-            Ok::<_, Idle>(proposal)
+        let times = if errand.is_some() { 1..=1 } else { def.times.clone() };
+        let propose = |scene: Scene<'_>, proposal: &mut Option<Proposal>| {
+            if def.rule != Rule::default() {
+                *proposal = Some(scene.propose_times(&def.rule, times.clone())?);
+            }
+            errand.map_or(Ok(()), |errand| errand.check_sender(state, proposal.as_ref(), turn.who))
         };
-        let shared = (!def.by_target).then(|| propose(scene)).transpose()?;
-        let (mut found, mut own) = (None, None);
+        if !def.by_target {
+            propose(scene, proposal)?;
+        }
+        let mut found = None;
         if !def.targets.is_empty() {
             let carrier = errand.map(|errand| &self.book.kinds[errand.carrier.index()]);
             if carrier.is_some()
@@ -155,19 +164,14 @@ impl Economy {
                 return Err(Idle::TooMany);
             }
             let starts = carrier.map_or(Ports::new(), |carrier| carrier.ports(survey, turn.who));
-            let (target, proposal) =
-                self.find(scene, def, &def.targets, turn, |scene, target| {
-                    let own = def.by_target.then(|| propose(scene)).transpose()?;
-                    let Some((errand, carrier)) = errand.zip(carrier) else {
-                        return Ok((None, own));
-                    };
-                    errand.check_sink(state, own.as_ref().or(shared.as_ref()), target, true)?;
-                    Ok((
-                        Some(carrier.way(survey, &starts, target).ok_or(Idle::CutOff(target))?),
-                        own,
-                    ))
-                })?;
-            (found, own) = (Some(target), proposal);
+            found = Some(self.find(scene, def, &def.targets, turn, |scene, target| {
+                if def.by_target {
+                    propose(scene, proposal)?;
+                }
+                let Some((errand, carrier)) = errand.zip(carrier) else { return Ok(None) };
+                errand.check_sink(state, proposal.as_ref(), target, true)?;
+                Ok(Some(carrier.way(survey, &starts, target).ok_or(Idle::CutOff(target))?))
+            })?);
         }
         let target = found.map(|found| found.id);
         let deed = match &def.act {
@@ -194,19 +198,19 @@ impl Economy {
         {
             return Err(Idle::TooMany);
         }
-        Ok(Success { proposal: own.or(shared).ok_or(Idle::Nobody)?, found, deed })
+        Ok(Success { times: proposal.as_ref().map_or(*times.end(), Proposal::times), found, deed })
     }
 
     /// The target that is first in line of those that `admit` takes, from the first of `seeks` that
-    /// has any. Failing that, the reason that came closest.
-    pub(crate) fn find<T>(
+    /// has any; `admit` saw that one last. Failing that, the reason that came closest.
+    pub(crate) fn find(
         &self,
         scene: Scene<'_>,
         def: &RuleDef,
         seeks: &[Seek],
         turn: Turn,
-        admit: impl Fn(Scene<'_>, Id) -> Result<(Option<[Place; 2]>, T), Idle>,
-    ) -> Result<(Found, T), Idle> {
+        mut admit: impl FnMut(Scene<'_>, Id) -> Result<Option<[Place; 2]>, Idle>,
+    ) -> Result<Found, Idle> {
         let (salt, state) = (scene.dice.below(u64::MAX), scene.state);
         let from = scene.site(turn.who).map(|site| site.place).or(turn.spot);
         let mut closest = (false, None, Idle::Nobody);
@@ -263,8 +267,8 @@ impl Economy {
                     )
                 }
             };
-            if let Some((id, (way, rest))) = best {
-                return Ok((Found { id, market, way }, rest));
+            if let Some((id, way)) = best {
+                return Ok(Found { id, market, way });
             }
         }
         Err(closest.2)

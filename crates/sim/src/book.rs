@@ -8,7 +8,7 @@ use townsfolk_nav::{MapId, Rect};
 use townsfolk_store::{BinDef, Kind, Layer, Rule, State};
 
 use crate::{
-    rule_def::{MarketDef, Owner, RuleDef, RuleReader},
+    rule_def::{MarketDef, Owner, RuleDef, RuleReader, Source},
     sweeps::{Sweep, Work},
 };
 
@@ -16,7 +16,7 @@ use crate::{
 #[derive(Default)]
 pub struct Sections {
     /// `resources`
-    pub resources: Vec<Entry>,
+    pub resources: Vec<Def>,
     /// `layers`
     pub layers: Vec<Entry>,
     /// `zones`
@@ -57,6 +57,10 @@ pub(crate) struct Blueprint {
     pub rules: Range<usize>,
     /// The markets in which its units stand.
     pub markets: Vec<usize>,
+    /// Whether carriers set out from its units, or make for them.
+    pub is_stop: bool,
+    /// The layers that its rules use, each with the rows nearest to a unit that they reach.
+    pub underfoot: Vec<(usize, i32)>,
     pub footprint: Option<[i32; 2]>,
     /// `build_when` and `cost`.
     pub building: Rule,
@@ -97,6 +101,9 @@ impl Book {
     ) -> Self {
         state.layers =
             sections.layers.iter().map(|entry| layer(entry, geography, state, report)).collect();
+        for (entry, kind) in kinds.iter().zip(&mut state.kinds) {
+            read_counts(&entry.def, kind, &state.words, report);
+        }
         let mut book = Self {
             layers: state.layers.clone(),
             most_carriers: sections.most_carriers,
@@ -125,16 +132,35 @@ impl Book {
             let stands_in =
                 |&market: &usize| kind.classes.contains(book.markets[market].class as usize);
             blueprint.markets = (0..book.markets.len()).filter(stands_in).collect();
+            let own = &book.rules[blueprint.rules.clone()];
+            let mut sought = book
+                .rules
+                .iter()
+                .filter(|rule| rule.errand().is_some())
+                .flat_map(|rule| &rule.targets);
+            blueprint.is_stop = own.iter().any(|rule| rule.errand().is_some())
+                || sought.any(
+                    |seek| matches!(seek.source, Source::Market(market, _) if stands_in(&market)),
+                );
+            for rule in own {
+                let reach = i32::from(rule.radius.min(1));
+                for (layer, _) in rule.rule.then.own_bins().filter_map(|bin| state.layer(bin)) {
+                    blueprint.underfoot.extend((-reach..=reach).map(|row| (layer as usize, row)));
+                }
+            }
+            blueprint.underfoot.sort_unstable();
+            blueprint.underfoot.dedup();
         }
         book.resources =
-            sections.resources.iter().filter_map(|entry| resource(entry, state, report)).collect();
+            sections.resources.iter().filter_map(|def| resource(def, state, report)).collect();
         book.resources.sort_by_key(|&bin| state.words.bins.get(bin));
         book.resources.dedup();
         book.in_use = !(book.rules.is_empty()
             && book.layers.is_empty()
             && book.zones.is_empty()
             && book.resources.is_empty())
-            || book.kinds.iter().any(|kind| kind.occupancy.is_some());
+            || book.kinds.iter().any(|kind| kind.occupancy.is_some())
+            || state.kinds.iter().flat_map(|kind| &kind.bins).any(|bin| bin.counts.is_some());
         book
     }
 
@@ -200,7 +226,9 @@ impl Blueprint {
         let words = &reader.state.words;
         for Entry { key, span, .. } in def.entries() {
             let why = match &**key {
-                "footprint" | "cost" | "build_when" | "occupancy" if kind.agent => "is for units",
+                "footprint" | "cost" | "build_when" | "occupancy" | "counts" if kind.agent => {
+                    "is for units"
+                }
                 "travels_on" | "reach" | "along" if !kind.carrier => "needs `carrier = true`",
                 "rules" | "behaviour" | "moved_by" if kind.carrier => {
                     "is not for a carrier, which only carries"
@@ -233,6 +261,8 @@ impl Blueprint {
         Self {
             rules,
             markets: Vec::new(),
+            is_stop: false,
+            underfoot: Vec::new(),
             footprint: def.get("footprint").and_then(|def| report.read(def, footprint)),
             building: Rule { when: when.unwrap_or_default(), then: then.unwrap_or_default() },
             occupancy: def.get("occupancy").and_then(|def| report.read(def, own_bin)),
@@ -240,6 +270,28 @@ impl Blueprint {
             network: def.get("travels_on").and_then(|def| report.read(def, network)),
             reach: def.get("reach").and_then(Def::integer).unwrap_or(2),
         }
+    }
+}
+
+/// Marks the bins that count links.
+fn read_counts(def: &Def, kind: &mut Kind, words: &Vocabulary, report: &mut Report) {
+    for Entry { key, span, def } in def.entries_of("counts") {
+        let link = report.read(def, |name| words.links.resolve("link", name, 0..name.len()));
+        let Some(slot) = words.bins.find(key).and_then(|bin| kind.bin_slot(bin)) else {
+            let known = kind.bins.iter().map(|bin| &**words.bins.get(bin.name));
+            report.unknown(*span, &format!("bin of a {}", kind.name), key, known);
+            continue;
+        };
+        let bin = &kind.bins[slot];
+        if bin.drifts() || bin.start != Amount::ZERO || bin.min != Amount::ZERO {
+            report.error(
+                *span,
+                format!("`{key}` is a count, so it starts at 0 and has only a `max`"),
+            );
+        } else if link.is_some() && kind.bins.iter().any(|bin| bin.counts == link) {
+            report.error(def.span, "another bin counts this link already");
+        }
+        kind.bins[slot].counts = link;
     }
 }
 
@@ -343,7 +395,8 @@ fn layer(
     layer
 }
 
-fn resource(Entry { key, span, .. }: &Entry, state: &State, report: &mut Report) -> Option<u32> {
+fn resource(def: &Def, state: &State, report: &mut Report) -> Option<u32> {
+    let (key, span) = (def.text()?, &def.span);
     let Some(name) = state.words.bins.find(key) else {
         report.unknown(*span, "bin or layer", key, state.words.bins.iter());
         return None;

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use rayon::ThreadPool;
 use townsfolk_lang::{Amount, Entry, Report, Slot};
 use townsfolk_motion::{BodyParts, Geography, Motion};
-use townsfolk_nav::{MapId, Place};
+use townsfolk_nav::{MapId, Place, Traveller};
 use townsfolk_store::{
     Channel, Entries, EventKind, Id, KindId, Purpose, Site, State, Store, Timer, What,
 };
@@ -12,11 +12,12 @@ use crate::{
     Sections,
     attempt::{Found, Success, Turn},
     book::{Book, Ground},
-    errands::Trip,
+    errands::Move,
     land::Land,
     markets::Market,
     rota::{lot, turns},
     rule_def::{Pick, Source, Trigger},
+    trips::Trips,
 };
 
 /// Runs the rules that are due, and the errands of carriers.
@@ -25,14 +26,23 @@ pub struct Economy {
     pub(crate) book: Arc<Book>,
     pub(crate) markets: Vec<Market>,
     pub(crate) land: Land,
-    /// By a carrier's index.
-    pub(crate) trips: Vec<Option<Trip>>,
+    pub(crate) trips: Trips,
+    /// Where the units stand that carriers serve, and the geography has not yet heard of.
+    stops: Vec<Place>,
+    /// Whether the geography has heard of any since the world was built or restored.
+    has_stops: bool,
     /// The turns still to take, next on top. It is empty between steps.
     agenda: Vec<Turn>,
     /// What the caller has yet to carry out. It is empty between steps.
     deeds: Vec<Deed>,
+    /// It is empty whenever the caller has control.
+    pub(crate) moves: Vec<(Id, Move)>,
     /// Scratch: who is due.
     rung: Vec<Id>,
+    /// Scratch: whose bins to read ahead.
+    pub(crate) warming: Vec<Id>,
+    /// Scratch: both ends of each route that carriers have asked for.
+    pub(crate) route_ends: Vec<(Traveller, Place)>,
     /// Scratch: the new amounts of a sweep.
     pub(crate) fresh: Vec<i64>,
     /// How many turns rules have had. It is not saved.
@@ -97,6 +107,15 @@ impl Economy {
         for id in self.enlist_all(store) {
             self.run_at_once(store, motion, id, Trigger::Created);
         }
+        self.mark_stops(motion);
+    }
+
+    /// Indexing them takes time, so later ones wait until the host prepares the routes.
+    fn mark_stops(&mut self, motion: &mut Motion) {
+        if !self.stops.is_empty() {
+            motion.geography.add_stops(&std::mem::take(&mut self.stops), !self.has_stops);
+        }
+        self.has_stops = true;
     }
 
     /// Enlists every thing of a new store, and returns them.
@@ -111,6 +130,7 @@ impl Economy {
             self.book.kinds.iter().any(|kind| kind.occupancy.is_some()).then(Vec::new);
         let more = self.book.most_carriers.unwrap_or(0).saturating_sub(state.carriers().len());
         if more > 0 {
+            self.trips.reserve(store.population() + more);
             store.roster.reserve::<BodyParts>(more);
         }
         things
@@ -140,6 +160,7 @@ impl Economy {
             if !state.kinds[kind.index()].is_built_in() {
                 self.land.add(id, site);
             }
+            self.stops.extend(self.book.kinds[kind.index()].is_stop.then_some(site.place));
         }
         self.consult_rota(state, id, |_| {});
     }
@@ -193,6 +214,7 @@ impl Economy {
         due: &[Timer],
         pool: Option<&ThreadPool>,
     ) {
+        self.mark_stops(motion);
         let (mut rung, mut agenda) =
             (std::mem::take(&mut self.rung), std::mem::take(&mut self.agenda));
         let state = &mut store.state;
@@ -208,9 +230,12 @@ impl Economy {
                 .filter_map(|timer| state.at_index(timer.index()))
                 .filter(|&id| self.is_rested(state, id)),
         );
-        rung.extend(state.stirred.extract_if(.., |&mut id| self.trip(id).is_some()));
+        rung.extend(state.stirred.extract_if(.., |&mut id| self.trips.has(id)));
         in_fair_order(&mut rung);
-        rung.drain(..).for_each(|carrier| self.attend(store, motion, carrier));
+        self.warm_arrivals(store, &rung);
+        let book = self.book.clone();
+        rung.drain(..).for_each(|carrier| self.attend(&book, store, motion, carrier));
+        self.make_moves(store, motion);
 
         rung.extend(on(Channel::Rule).filter_map(|timer| store.state.at_index(timer.index())));
         in_fair_order(&mut rung);
@@ -218,6 +243,7 @@ impl Economy {
             self.sweep(store, motion, pool);
         }
         let state = &mut store.state;
+        self.warm_turns(state, &rung);
         for who in rung.drain(..) {
             self.consult_rota(state, who, |rule| agenda.push(Turn::new(who, rule)));
         }
@@ -231,6 +257,7 @@ impl Economy {
         {
             self.take(store, motion, turn);
         }
+        self.make_moves(store, motion);
         self.deeds.pop()
     }
 
@@ -290,8 +317,7 @@ impl Economy {
                         targets.extend(survey.scene(Some(turn.who), &dice).thing(code))
                     }
                     Source::Market(market, _) => {
-                        self.markets[*market]
-                            .around(from, def.within, |stall, _| targets.push(stall.id))
+                        self.markets[*market].around(from, def.within, &mut targets)
                     }
                 }
             }
@@ -304,7 +330,7 @@ impl Economy {
         !targets.is_empty()
     }
 
-    fn take(&mut self, store: &mut Store, motion: &mut Motion, turn: Turn) {
+    fn take(&mut self, store: &mut Store, motion: &Motion, turn: Turn) {
         // An earlier turn may have removed the thing, or changed its kind.
         let has_rule = |kind: KindId| {
             kind == KindId::GLOBAL || self.book.kinds[kind.index()].rules.contains(&turn.rule)
@@ -313,22 +339,24 @@ impl Economy {
         {
             return;
         }
-        let is_parked = self.trip(turn.who).is_some_and(|trip| trip.until.is_some());
-        if is_parked {
+        if self.trips.is_waiting(turn.who) {
             return;
         }
         self.turns += 1;
         let def = &self.book.rules[turn.rule];
-        let Ok(Success { proposal, found, deed }) =
-            motion.survey(store, |survey| self.attempt(survey, turn))
+        let mut proposal = None;
+        let Ok(Success { times, found, deed }) =
+            motion.survey(store, |survey| self.attempt(survey, turn, &mut proposal))
         else {
             let is_first = turn.round == 0 || def.errand().is_none();
             self.agenda
                 .extend(def.otherwise.filter(|_| is_first).map(|rule| Turn { rule, ..turn }));
             return;
         };
-        let (times, target) = (proposal.times(), found.map(|found| found.id));
-        proposal.commit(&mut store.state);
+        let target = found.map(|found| found.id);
+        if let Some(proposal) = proposal {
+            proposal.commit(&mut store.state);
+        }
         if let Some(name) = &def.event {
             let place = motion.survey(store, |survey| {
                 survey.place_of(turn.who).or_else(|| survey.place_of(target?))
@@ -345,7 +373,7 @@ impl Economy {
         if let Some(found) = found {
             self.serve(&store.state, found);
             if let Some(way) = found.way {
-                self.send(store, motion, turn, found.id, way);
+                self.send(store, turn, found.id, way);
             }
         }
     }

@@ -1,99 +1,20 @@
 //! A carrier's errand, from being sent to being done, whatever goes wrong on the way.
 
-use std::num::NonZeroU32;
-
 use townsfolk_lang::{Amount, Slot};
-use townsfolk_motion::{Aim, Motion, Progress, new_body};
-use townsfolk_nav::Place;
-use townsfolk_store::{
-    Booking, Channel, EventKind, Id, Purpose, State, Store, Timer, What, make_room,
-};
+use townsfolk_motion::{Aim, Bodies, BodyDef, Motion, Progress, new_body};
+use townsfolk_nav::{Place, Traveller};
+use townsfolk_store::{Channel, EventKind, Id, Purpose, State, Store, Timer, What};
 
 use crate::{
     Economy,
     attempt::{Idle, Turn},
+    book::Book,
     rule_def::{Errand, LONGEST_WAIT},
+    trips::{Stage, Trip, stamp},
 };
-
-/// What a carrier is about. Its bookings follow from this, so they are not saved.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Trip {
-    pub home: Id,
-    /// Its present destination, or else its last.
-    pub sink: Id,
-    /// The [stamp] of the tick until which it waits.
-    pub until: Option<NonZeroU32>,
-    /// The rule that sent it.
-    pub rule: u16,
-    pub stage: Stage,
-    /// How many destinations have failed it.
-    pub setbacks: u8,
-}
-
-const _: () = assert!(size_of::<Option<Trip>>() == 24);
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Stage {
-    Out,
-    Staying,
-    /// On its way home, with the errand done.
-    Back,
-    /// On its way to the fallback.
-    Diverted,
-    /// On its way home with the load that it left with.
-    Refused,
-}
-
-impl Stage {
-    /// Saves store a stage as its place in this list.
-    pub const ALL: [Self; 5] =
-        [Self::Out, Self::Staying, Self::Back, Self::Diverted, Self::Refused];
-}
 
 /// After so many destinations have failed it, a carrier tries its fallback, and then goes home.
 const PATIENCE: u8 = 3;
-
-/// The low bits of a tick, which are enough to tell the end of a wait.
-pub(crate) fn stamp(tick: u64) -> Option<NonZeroU32> {
-    NonZeroU32::new(tick as u32 | 1 << 31)
-}
-
-impl Trip {
-    /// The ticks that it has still to wait.
-    pub fn wait_left(&self, now: u64) -> Option<u64> {
-        self.until.map(|until| (until.get().wrapping_sub(now as u32) & !(1 << 31)).into())
-    }
-
-    /// Makes its bookings or, with `undo`, gives them up.
-    fn book(&self, errand: &Errand, state: &mut State, undo: bool) {
-        let mut book = |id: Id, bin, room: Amount, stock: Amount| {
-            let [room, stock] = [room, stock].map(|amount| if undo { -amount } else { amount });
-            if state.is_alive(id) {
-                state.claims.book(id, bin, Booking { room, stock });
-            }
-        };
-        let none = Amount::ZERO;
-        let (carried_to, fetched_to) = match self.stage {
-            Stage::Out => (Some(self.sink), Some(self.home)),
-            Stage::Staying | Stage::Back => (None, Some(self.home)),
-            Stage::Diverted => (Some(self.sink), None),
-            Stage::Refused => (Some(self.home), None),
-        };
-        for (load, to) in [(&errand.carry, carried_to), (&errand.fetch, fetched_to)] {
-            to.into_iter()
-                .for_each(|to| load.iter().for_each(|&(bin, amount)| book(to, bin, amount, none)));
-        }
-        match self.stage {
-            Stage::Out => {
-                errand.wanted().for_each(|(bin, amount)| book(self.sink, bin, none, amount))
-            }
-            Stage::Staying => {
-                errand.fetch.iter().for_each(|&(bin, amount)| book(self.sink, bin, none, amount))
-            }
-            _ => {}
-        }
-    }
-}
 
 /// What a carrier does next.
 enum Next {
@@ -103,11 +24,20 @@ enum Next {
     Retire,
 }
 
+/// What a carrier's body has yet to do.
+#[derive(Clone, Copy)]
+pub(crate) enum Move {
+    Launch(BodyDef, [Place; 2]),
+    SetOut([Place; 2]),
+    Halt,
+    Retire,
+}
+
 /// A carrier that is being attended to. Its bookings are given up meanwhile.
 struct Visit<'a> {
     economy: &'a mut Economy,
     store: &'a mut Store,
-    motion: &'a mut Motion,
+    motion: &'a Motion,
     errand: &'a Errand,
     id: Id,
     trip: Trip,
@@ -115,22 +45,13 @@ struct Visit<'a> {
 }
 
 impl Economy {
-    #[inline]
-    pub(crate) fn trip(&self, id: Id) -> Option<&Trip> {
-        self.trips.get(id.index())?.as_ref()
-    }
-
     /// Whether a carrier's wait ends now.
     pub(crate) fn is_rested(&self, state: &State, id: Id) -> bool {
-        self.trip(id).is_some_and(|trip| trip.until == stamp(state.tick))
+        self.trips.get(state, id).is_some_and(|trip| trip.until == stamp(state.tick))
     }
 
     pub(crate) fn assign(&mut self, state: &mut State, id: Id, trip: Trip) {
-        if let Some(more) = (id.index() + 1).checked_sub(self.trips.len()) {
-            make_room(&mut self.trips, more);
-            self.trips.resize(id.index() + 1, None);
-        }
-        self.trips[id.index()] = Some(trip);
+        self.trips.insert(state, id, trip);
         if let Some(errand) = self.book.rules[usize::from(trip.rule)].errand() {
             trip.book(errand, state, false);
         }
@@ -140,7 +61,7 @@ impl Economy {
     }
 
     fn relieve(&mut self, state: &mut State, id: Id) -> Option<Trip> {
-        let trip = self.trips.get_mut(id.index())?.take()?;
+        let trip = self.trips.remove(state, id)?;
         trip.book(self.book.rules[usize::from(trip.rule)].errand()?, state, true);
         Some(trip)
     }
@@ -151,39 +72,19 @@ impl Economy {
             && state.site(id).is_some()
             && !state.carriers().is_empty()
         {
-            let is_bound = |trip: &Trip| if matches!(trip.stage, Stage::Back | Stage::Refused) { trip.home } else { trip.sink } == id;
-            for (index, _) in self
-                .trips
-                .iter()
-                .enumerate()
-                .filter(|(_, trip)| trip.as_ref().is_some_and(is_bound))
-            {
-                state.stirred.extend(state.at_index(index));
-            }
+            self.trips.outlive(state, id);
         }
     }
 
-    pub(crate) fn send(
-        &mut self,
-        store: &mut Store,
-        motion: &mut Motion,
-        turn: Turn,
-        sink: Id,
-        [from, to]: [Place; 2],
-    ) {
+    pub(crate) fn send(&mut self, store: &mut Store, turn: Turn, sink: Id, [from, to]: [Place; 2]) {
         let Some(errand) = self.book.rules[turn.rule].errand() else { return };
-        let (id, row) =
-            (store.add_agent(errand.carrier, new_body()), store.state.agents().len() - 1);
+        let id = store.add_agent(errand.carrier, new_body());
         errand
             .carry
             .iter()
             .for_each(|&(bin, amount)| _ = store.state.transfer(turn.who, id, bin, amount));
         let body = self.book.kinds[errand.carrier.index()].body;
-        motion.bodies(store, |bodies, _| {
-            bodies.arrive_in_world(row, body, from);
-            bodies.post(row, EventKind::Spawned, || What::Spawned);
-            set_out(bodies, id, row, to);
-        });
+        self.moves.push((id, Move::Launch(body, [from, to])));
         let trip = Trip {
             home: turn.who,
             sink,
@@ -198,51 +99,79 @@ impl Economy {
     }
 
     /// Moves on the errand of a carrier that has arrived, is barred, has waited or lost its goal.
-    pub(crate) fn attend(&mut self, store: &mut Store, motion: &mut Motion, id: Id) {
+    pub(crate) fn attend(&mut self, book: &Book, store: &mut Store, motion: &Motion, id: Id) {
         let Some(row) = store.state.row(id) else { return };
         let Some(trip) = self.relieve(&mut store.state, id) else { return };
-        let book = self.book.clone();
         let Some(errand) = book.rules[usize::from(trip.rule)].errand() else { return };
-        let (progress, here) =
-            motion.survey(store, |survey| (survey.progress(row), survey.start(row)));
+        let (progress, here, is_there) = motion.survey(store, |survey| {
+            let (here, carrier) = (survey.start(row), &book.kinds[errand.carrier.index()]);
+            (survey.progress(row), here, carrier.ports(survey, trip.goal()).contains(&here))
+        });
         let mut visit = Visit { economy: self, store, motion, errand, id, trip, here };
-        let (next, mut trip) = (visit.decide(progress), visit.trip);
+        let (next, mut trip) = (visit.decide(progress, is_there), visit.trip);
         match next {
             Next::CarryOn => {}
             Next::Go(to) => {
                 trip.until = None;
-                motion.bodies(store, |bodies, _| set_out(bodies, id, row, to));
+                self.moves.push((id, Move::SetOut([here, to])));
             }
             Next::Wait(ticks) => {
                 trip.until = stamp(store.state.tick + ticks);
-                motion.bodies(store, |bodies, _| bodies.halt(row));
+                self.moves.push((id, Move::Halt));
             }
-            Next::Retire => {
-                let handle = store.state.handle(id).unwrap_or(0);
-                motion.bodies(store, |bodies, _| {
-                    bodies.post(row, EventKind::Despawned, || What::despawned(handle));
-                    bodies.leave_world(row);
-                });
-                return store.remove(id);
-            }
+            Next::Retire => return self.moves.push((id, Move::Retire)),
         }
         self.assign(&mut store.state, id, trip);
     }
+
+    /// Makes the moves that were decided. Borrowing the bodies for each would cost as much again.
+    pub(crate) fn make_moves(&mut self, store: &mut Store, motion: &mut Motion) {
+        if self.moves.is_empty() {
+            return;
+        }
+        motion.bodies(store, |bodies, _| {
+            for &(id, step) in &self.moves {
+                let Some(row) = bodies.state.row(id) else { continue };
+                match step {
+                    Move::Launch(body, way) => {
+                        bodies.arrive_in_world(row, body, way[0]);
+                        bodies.post(row, EventKind::Spawned, || What::Spawned);
+                        set_out(bodies, row, way, &mut self.route_ends);
+                    }
+                    Move::SetOut(way) => set_out(bodies, row, way, &mut self.route_ends),
+                    Move::Halt => bodies.halt(row),
+                    Move::Retire => {
+                        let handle = bodies.state.handle(id).unwrap_or(0);
+                        bodies.post(row, EventKind::Despawned, || What::despawned(handle));
+                        bodies.leave_world(row);
+                    }
+                }
+            }
+        });
+        let retired = self.moves.drain(..).filter(|(_, step)| matches!(step, Move::Retire));
+        retired.for_each(|(id, _)| store.remove(id));
+    }
 }
 
-fn set_out(bodies: &mut townsfolk_motion::Bodies<'_>, id: Id, row: usize, to: Place) {
+fn set_out(
+    bodies: &mut Bodies<'_>,
+    row: usize,
+    way: [Place; 2],
+    ends: &mut Vec<(Traveller, Place)>,
+) {
+    let ([_, to], traveller) = (way, bodies.survey().traveller(row));
+    ends.extend(way.map(|end| (traveller, end)));
     bodies.travel(row, Aim::Place(to));
     if bodies.survey().progress(row) == Progress::Arrived {
-        bodies.state.stirred.push(id);
+        bodies.state.stirred.push(bodies.state.agents()[row]);
     }
 }
 
 impl Visit<'_> {
-    fn decide(&mut self, progress: Progress) -> Next {
-        let Trip { home, sink, stage, until, .. } = self.trip;
+    fn decide(&mut self, progress: Progress, is_there: bool) -> Next {
+        let Trip { home, stage, until, .. } = self.trip;
         let state = &self.store.state;
-        let is_homeward = matches!(stage, Stage::Back | Stage::Refused);
-        let goal = if is_homeward { home } else { sink };
+        let (is_homeward, goal) = (stage.is_homeward(), self.trip.goal());
         let is_busy = progress == Progress::Going
             || until.is_some_and(|until| Some(until) != stamp(state.tick));
         if is_busy && state.is_alive(goal) {
@@ -251,7 +180,7 @@ impl Visit<'_> {
             return self.depart();
         }
         let is_barred = matches!(progress, Progress::Barred | Progress::Stuck);
-        match (self.is_at(goal), is_homeward) {
+        match (is_there, is_homeward) {
             (true, false) => self.deliver(),
             (true, true) if self.unload_at_home() => Next::Retire,
             // The unit has been moved, or the carrier has.
@@ -270,11 +199,6 @@ impl Visit<'_> {
             (false, true) if !is_barred => self.head_home(stage),
             (_, true) => self.wait(),
         }
-    }
-
-    fn is_at(&self, unit: Id) -> bool {
-        let carrier = &self.economy.book.kinds[self.errand.carrier.index()];
-        self.motion.survey(self.store, |survey| carrier.ports(survey, unit).contains(&self.here))
     }
 
     fn way_to(&self, unit: Id) -> Option<Place> {
@@ -310,7 +234,7 @@ impl Visit<'_> {
 
     fn deliver(&mut self) -> Next {
         let Trip { sink, stage, rule, .. } = self.trip;
-        if stage == Stage::Out {
+        if stage == Stage::Out && self.errand.arrive != Default::default() {
             let dice = self.store.state.dice(self.id, Purpose::Errand);
             let proposal = self.motion.survey(self.store, |survey| {
                 let mut scene = survey.scene(Some(self.id), &dice).about(Some(sink));
@@ -386,9 +310,9 @@ impl Visit<'_> {
                         let way = carrier
                             .way(survey, &[self.here], unit)
                             .filter(|_| Some(unit) != failed);
-                        Ok((Some(way.ok_or(Idle::CutOff(unit))?), ()))
+                        Ok(Some(way.ok_or(Idle::CutOff(unit))?))
                     };
-                    Some((stage, self.economy.find(scene, def, seeks, turn, admit).ok()?.0))
+                    Some((stage, self.economy.find(scene, def, seeks, turn, admit).ok()?))
                 },
             )
         });

@@ -116,7 +116,7 @@ const ZONE: Shape = Shape::Record(&[&[
 pub const ECONOMY_FIELDS: &[Field] = &[
     Field::optional(
         "resources",
-        Shape::List(&Shape::Text),
+        Shape::Several(&Shape::Text),
         "The bins and layers that the ledger follows.",
     ),
     Field::optional("layers", Shape::Named(&LAYER), "A bin for each cell of a map, by name."),
@@ -143,6 +143,11 @@ pub const UNIT_FIELDS: &[Field] = &[
         "occupancy",
         Shape::Text,
         "The bin that counts the characters who claim the unit.",
+    ),
+    Field::optional(
+        "counts",
+        Shape::Named(&Shape::Text),
+        "Bins that count the links to the unit, each with its link. The bin's `max` limits them.",
     ),
     Field::optional("carrier", Shape::Bool, "Whether its things are carriers, which rules send."),
     Field::optional("travels_on", Shape::Text, "The network that a carrier keeps to."),

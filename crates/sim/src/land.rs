@@ -129,6 +129,11 @@ impl Economy {
         self.book.zones.iter().map(|zone| &*zone.name)
     }
 
+    /// The cells of a zone, in order.
+    pub fn zone_cells(&self, zone: usize) -> &[(MapId, Cell)] {
+        &self.land.zones[zone]
+    }
+
     /// The name of the zone that a cell is painted with.
     pub fn zone_at(&self, map: MapId, cell: Cell) -> Option<&str> {
         self.land.zone_at(map, cell).map(|zone| &*self.book.zones[zone].name)

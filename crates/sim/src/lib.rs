@@ -19,6 +19,8 @@ mod rota;
 mod rule_def;
 mod saved;
 mod sweeps;
+mod trips;
+mod warming;
 mod why;
 
 pub use book::Sections;

@@ -1,7 +1,6 @@
 //! Who is served next: the units of a class by where they stand, with when each was last served.
 
-use std::collections::BTreeMap;
-
+use smallvec::SmallVec;
 use townsfolk_nav::{Cell, MapId, Place};
 use townsfolk_store::Id;
 
@@ -9,10 +8,19 @@ use crate::{rota::lot, rule_def::Pick};
 
 #[derive(Default)]
 pub(crate) struct Market {
-    /// By map, row and column of a square. The order within one never decides anything.
-    squares: BTreeMap<(MapId, i32, i32), Vec<Stall>>,
+    /// In order of their keys.
+    bands: Vec<Band>,
     /// How many have been served.
     pub served: u64,
+}
+
+/// The stalls in some rows of a map, from left to right, so that those near a place lie together.
+/// The order within a column never decides anything.
+struct Band {
+    key: (MapId, i32),
+    stalls: Vec<Stall>,
+    /// The column of each, which is little enough to stay in the cache for searching.
+    columns: Vec<i32>,
 }
 
 pub(crate) struct Stall {
@@ -22,88 +30,115 @@ pub(crate) struct Stall {
     pub served: u64,
 }
 
-/// The side of a square is 2 to this power.
-const SQUARE: u32 = 5;
+/// The height of a band is 2 to this power.
+const BAND: u32 = 5;
 
-fn square(place: Place) -> (MapId, i32, i32) {
-    let Cell { x, y } = place.point.cell();
-    (place.map, y >> SQUARE, x >> SQUARE)
+fn band_of(place: Place) -> (MapId, i32) {
+    (place.map, place.point.cell().y >> BAND)
+}
+
+impl Band {
+    fn find(&self, id: Id, place: Place) -> Option<usize> {
+        let first = self.first_from(place.point.cell().x);
+        (first..self.stalls.len()).find(|&at| self.stalls[at].id == id)
+    }
+
+    fn first_from(&self, x: i32) -> usize {
+        self.columns.partition_point(|&column| column < x)
+    }
 }
 
 impl Market {
+    fn first_from(&self, key: (MapId, i32)) -> usize {
+        self.bands.partition_point(|band| band.key < key)
+    }
+
+    fn band(&mut self, place: Place) -> &mut Band {
+        let (key, at) = (band_of(place), self.first_from(band_of(place)));
+        if self.bands.get(at).is_none_or(|band| band.key != key) {
+            self.bands.insert(at, Band { key, stalls: Vec::new(), columns: Vec::new() });
+        }
+        &mut self.bands[at]
+    }
+
     pub fn add(&mut self, id: Id, place: Place) {
-        self.squares.entry(square(place)).or_default().push(Stall {
-            id,
-            cell: place.point.cell(),
-            served: 0,
-        });
+        let (band, cell) = (self.band(place), place.point.cell());
+        let at = band.first_from(cell.x + 1);
+        band.stalls.insert(at, Stall { id, cell, served: 0 });
+        band.columns.insert(at, cell.x);
     }
 
     pub fn remove(&mut self, id: Id, place: Place) {
-        if let Some(stalls) = self.squares.get_mut(&square(place)) {
-            stalls.retain(|stall| stall.id != id);
+        let band = self.band(place);
+        if let Some(at) = band.find(id, place) {
+            band.stalls.remove(at);
+            band.columns.remove(at);
         }
     }
 
-    pub fn stall(&mut self, id: Id, place: Place) -> Option<&mut Stall> {
-        self.squares.get_mut(&square(place))?.iter_mut().find(|stall| stall.id == id)
-    }
-
     pub fn stalls(&self) -> impl Iterator<Item = &Stall> {
-        self.squares.values().flatten()
+        self.bands.iter().flat_map(|band| &band.stalls)
     }
 
     /// Sends a unit to the back of the line.
     pub fn serve(&mut self, id: Id, place: Place) {
         self.served += 1;
-        let served = self.served;
-        self.stall(id, place).into_iter().for_each(|stall| stall.served = served);
-    }
-
-    /// Hands `each` the stalls in range, with the square of their distance.
-    #[inline]
-    pub fn around(
-        &self,
-        from: Option<Place>,
-        within: Option<i32>,
-        mut each: impl FnMut(&Stall, u64),
-    ) {
-        let here = from.map(|place| place.point.cell()).unwrap_or_default();
-        let gap = |cell: Cell| {
-            u64::from(cell.x.abs_diff(here.x)).pow(2) + u64::from(cell.y.abs_diff(here.y)).pow(2)
-        };
-        let Some((Place { map, .. }, within)) = from.zip(within) else {
-            for (square, stalls) in &self.squares {
-                let is_here = from.is_some_and(|from| from.map == square.0);
-                stalls.iter().for_each(|stall| {
-                    each(stall, if is_here { gap(stall.cell) } else { u64::MAX })
-                });
-            }
-            return;
-        };
-        let [left, right, top, bottom] =
-            [here.x - within, here.x + within, here.y - within, here.y + within]
-                .map(|edge| edge >> SQUARE);
-        let mut row = top;
-        while row <= bottom {
-            let mut next = bottom + 1;
-            for (&(on, y, x), stalls) in self.squares.range((map, row, left)..) {
-                if (on, y) != (map, row) || x > right {
-                    next = if on == map { y.max(row + 1) } else { next };
-                    break;
-                }
-                for stall in stalls {
-                    let gap = gap(stall.cell);
-                    if gap <= (within as u64).pow(2) {
-                        each(stall, gap);
-                    }
-                }
-            }
-            row = next;
+        let (served, band) = (self.served, self.band(place));
+        if let Some(at) = band.find(id, place) {
+            band.stalls[at].served = served;
         }
     }
 
-    /// The first in line of those that `admit` takes. It may be asked twice, and in any order.
+    /// The stalls that may be in range, a run at a time, and whether they are on `from`'s map.
+    #[inline]
+    fn near(
+        &self,
+        from: Option<Place>,
+        within: Option<i32>,
+    ) -> impl Iterator<Item = (&[Stall], bool)> {
+        let (bands, columns) = match from.zip(within) {
+            Some((Place { map, point }, within)) => {
+                let Cell { x, y } = point.cell();
+                let [top, bottom] = [(y - within) >> BAND, ((y + within) >> BAND) + 1];
+                let bands = self.first_from((map, top))..self.first_from((map, bottom));
+                (&self.bands[bands], [x - within, x + within + 1])
+            }
+            None => (&self.bands[..], [i32::MIN, i32::MAX]),
+        };
+        bands.iter().map(move |band| {
+            let [left, right] = columns.map(|x| band.first_from(x));
+            (&band.stalls[left..right], from.is_some_and(|from| from.map == band.key.0))
+        })
+    }
+
+    /// Hands `each` the stalls that may be in range, with the square of their distance and whether
+    /// they are. That cannot be predicted, so it pays to use it without a branch.
+    #[inline]
+    fn scan(
+        &self,
+        from: Option<Place>,
+        within: Option<i32>,
+        mut each: impl FnMut(&Stall, u64, bool),
+    ) {
+        let here = from.map(|place| place.point.cell()).unwrap_or_default();
+        let furthest = from.and(within).map_or(u64::MAX, |cells| (cells as u64).pow(2));
+        for (stalls, is_here) in self.near(from, within) {
+            let afar = if is_here { 0 } else { u64::MAX };
+            for stall in stalls {
+                let [x, y] = [stall.cell.x.abs_diff(here.x), stall.cell.y.abs_diff(here.y)];
+                let gap = (u64::from(x).pow(2) + u64::from(y).pow(2)) | afar;
+                each(stall, gap, gap <= furthest);
+            }
+        }
+    }
+
+    /// Appends those in range, in no order.
+    pub fn around(&self, from: Option<Place>, within: Option<i32>, out: &mut Vec<Id>) {
+        self.scan(from, within, |stall, _, is_near| out.extend(is_near.then_some(stall.id)));
+    }
+
+    /// The first in line of those that `admit` takes. Asking is a cache miss or several, so nobody
+    /// behind that one is asked.
     #[inline]
     pub fn best<T>(
         &self,
@@ -113,39 +148,39 @@ impl Market {
         salt: u64,
         mut admit: impl FnMut(Id) -> Option<T>,
     ) -> Option<(Id, T)> {
-        // Asking is a cache miss or several, and the very first in line usually says yes.
-        let (first, ()) = self.scan(from, within, pick, salt, |_| Some(()))?;
-        admit(first)
-            .map(|admitted| (first, admitted))
-            .or_else(|| self.scan(from, within, pick, salt, admit))
-    }
-
-    /// The same in one pass, which asks only those who would be first so far.
-    #[inline]
-    fn scan<T>(
-        &self,
-        from: Option<Place>,
-        within: Option<i32>,
-        pick: Pick,
-        salt: u64,
-        mut admit: impl FnMut(Id) -> Option<T>,
-    ) -> Option<(Id, T)> {
-        let (mut least, mut best) = ((u64::MAX, u64::MAX, u64::MAX), None);
-        self.around(from, within, |stall, gap| {
-            let (first, second) = match pick {
-                Pick::Fair | Pick::Each => (stall.served, gap),
-                Pick::Nearest => (gap, stall.served),
-                Pick::Random => (0, 0),
-            };
-            if (first, second) <= (least.0, least.1) {
-                let rank = (first, second, lot(salt, stall.id));
-                if rank <= least
-                    && let Some(admitted) = admit(stall.id)
-                {
-                    (least, best) = (rank, Some((stall.id, admitted)));
-                }
+        let rank = |stall: &Stall, gap| match pick {
+            Pick::Fair | Pick::Each => (stall.served, gap, lot(salt, stall.id), stall.id),
+            Pick::Nearest => (gap, stall.served, lot(salt, stall.id), stall.id),
+            Pick::Random => (lot(salt, stall.id), 0, 0, stall.id),
+        };
+        // The very first usually says yes, and then the rest need not be lined up.
+        let (mut first, mut bar) = (None, u64::MAX);
+        self.scan(from, within, |stall, gap, is_near| {
+            if is_near & (rank(stall, gap).0 <= bar) {
+                let rank = rank(stall, gap);
+                (first, bar) = (Some(first.map_or(rank, |first| rank.min(first))), rank.0);
             }
         });
-        best
+        let (.., first) = first?;
+        if let Some(admitted) = admit(first) {
+            return Some((first, admitted));
+        }
+        let mut line = SmallVec::<[_; 96]>::new();
+        self.scan(from, within, |stall, gap, is_near| {
+            if is_near & (stall.id != first) {
+                line.push(rank(stall, gap));
+            }
+        });
+        let mut rest = &mut line[..];
+        while !rest.is_empty() {
+            let count = rest.len().min(4 + rest.len() / 16);
+            rest.select_nth_unstable(count - 1);
+            let next = rest.split_off_mut(..count)?;
+            next.sort_unstable();
+            if let Some(found) = next.iter().find_map(|&(.., id)| Some((id, admit(id)?))) {
+                return Some(found);
+            }
+        }
+        None
     }
 }

@@ -233,13 +233,11 @@ impl RuleReader<'_> {
         let rule = Rule { when, then };
         self.check_bins(owner, def, &gate, &rule);
         let act = self.act(owner, def).unwrap_or(Act::Nothing);
+        // Those who wait for a delivery are not in one line with those who wait for custom.
+        let name = |load: &Load| load.first().map(|load| &**words.bins.get(load.0));
         let wanted = match &act {
-            Act::Send(errand) => errand
-                .carry
-                .iter()
-                .chain(&errand.fetch)
-                .next()
-                .map(|load| &**words.bins.get(load.0)),
+            Act::Send(errand) => (name(&errand.carry).map(String::from))
+                .or_else(|| Some(format!("selling {}", name(&errand.fetch)?))),
             _ => None,
         };
         let trigger = match def.get("on").and_then(Def::text) {
@@ -261,7 +259,7 @@ impl RuleReader<'_> {
             cells: def.get("cells").and_then(Def::integer),
             event: def.get("event").and_then(Def::text).map(Arc::from),
             otherwise: None,
-            targets: self.seeks(sought, wanted.unwrap_or(key)),
+            targets: self.seeks(sought, wanted.as_deref().unwrap_or(key)),
             within: def.get("within").and_then(Def::integer),
             pick: match def.get("pick").and_then(Def::text) {
                 Some("nearest") => Pick::Nearest,

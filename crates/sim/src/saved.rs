@@ -10,8 +10,8 @@ use townsfolk_store::{Damaged, Entries, Id, State, Store};
 
 use crate::{
     Economy,
-    errands::{Stage, Trip, stamp},
     rule_def::LONGEST_WAIT,
+    trips::{Stage, Trip, stamp},
 };
 
 /// Layers, zones, the ledger, who was served last, and each carrier's errand.
@@ -72,7 +72,7 @@ impl SavedEconomy {
             served.sort_unstable_by_key(|stall| stall.served);
             (def.key.clone(), served.iter().map(|stall| stall.id.to_bits()).collect())
         });
-        let trips = || state.carriers().iter().filter_map(|&id| economy.trip(id));
+        let trips = || state.carriers().iter().filter_map(|&id| economy.trips.get(state, id));
         let mut errands: Vec<_> = trips().map(|trip| trip.rule).collect();
         errands.sort_unstable();
         errands.dedup();
@@ -114,8 +114,9 @@ impl SavedEconomy {
         let mut economy = Economy::blank(book.clone()).painted();
         (economy.turns, economy.sent) = (current.turns, current.sent);
         self.restore_layers(&economy, &mut store.state, notes)?;
-        economy.enlist_all(store);
+        let things = economy.enlist_all(store);
         let state = &mut store.state;
+        state.recount_links(&things);
         for (name, cells) in &self.zones {
             let Some(zone) = economy.zones().position(|zone| fold(zone) == fold(name)) else {
                 notes.push(format!("zone `{name}` is gone"));

@@ -7,7 +7,7 @@ use townsfolk_motion::Survey;
 use townsfolk_nav::Place;
 use townsfolk_store::{Failure, Id, KindId, State};
 
-use crate::{Economy, attempt::Turn, errands::Stage, rota::turns};
+use crate::{Economy, attempt::Turn, rota::turns, trips::Stage};
 
 /// What has become of one resource. `opening + made - used - lost` is always `held + in_transit`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +39,8 @@ pub struct RuleWhy {
     pub next_turn: u64,
     /// Why it could not apply now, if it could not.
     pub idle: Option<Failure>,
+    /// The rule that it tries when it cannot apply.
+    pub otherwise: Option<Arc<str>>,
     /// The target that it would have now.
     pub target: Option<Arc<str>>,
 }
@@ -46,7 +48,10 @@ pub struct RuleWhy {
 impl fmt::Display for RuleWhy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.idle, &self.target) {
-            (Some(failure), _) => write!(f, "{}: idle, {failure}", self.rule),
+            (Some(failure), _) => {
+                write!(f, "{}: idle, {failure}", self.rule)?;
+                self.otherwise.iter().try_for_each(|rule| write!(f, "; it tries {rule} instead"))
+            }
             (None, Some(target)) => {
                 write!(f, "{}: ready for {target}, at tick {}", self.rule, self.next_turn)
             }
@@ -119,25 +124,24 @@ impl Economy {
     fn explain(&self, survey: &Survey<'_>, turn: Turn) -> Option<RuleWhy> {
         let (def, state) = (&self.book.rules[turn.rule], survey.state);
         let (_, next_turn) = turns(state.seed, turn.who, def.period()?, state.tick);
-        let (idle, target) = match self.attempt(survey, turn) {
+        let (idle, target) = match self.attempt(survey, turn, &mut None) {
             Ok(success) => (None, success.found.map(|found| state.label(found.id))),
             Err(idle) => (Some(idle.failure(state, def, turn.who)), None),
         };
-        Some(RuleWhy { rule: def.name.clone(), next_turn, idle, target })
+        let otherwise = def.otherwise.map(|rule| self.book.rules[rule].name.clone());
+        Some(RuleWhy { rule: def.name.clone(), next_turn, idle, otherwise, target })
     }
 
     /// The unit that sent a carrier, and the one that it is bound for or staying at.
     pub fn ends_of(&self, state: &State, id: Id) -> Option<[Id; 2]> {
-        let trip = self.trip(id).filter(|_| state.is_alive(id))?;
-        Some([
-            trip.home,
-            if matches!(trip.stage, Stage::Back | Stage::Refused) { trip.home } else { trip.sink },
-        ])
+        let trip = self.trips.get(state, id).filter(|_| state.is_alive(id))?;
+        Some([trip.home, trip.goal()])
     }
 
     /// A carrier's errand in words.
     pub fn errand_of(&self, survey: &Survey<'_>, id: Id) -> Option<String> {
-        let (state, trip, row) = (survey.state, self.trip(id)?, survey.state.row(id)?);
+        let (state, trip, row) =
+            (survey.state, self.trips.get(survey.state, id)?, survey.state.row(id)?);
         let held = state.kind(id)?.bins.iter().filter_map(|bin| {
             let amount =
                 state.bin_ahead(id, bin.name, 0).filter(|&amount| amount != Amount::ZERO)?;

@@ -1,6 +1,6 @@
 use townsfolk_lang::{Amount, Def, Mistake, Report};
 
-use crate::{Clock, clock::TICK_PARTS};
+use crate::{Clock, Id, State, clock::TICK_PARTS};
 
 /// What a kind says of one of its bins.
 #[derive(Clone, Debug, PartialEq)]
@@ -97,6 +97,22 @@ impl BinDef {
         let amount = i128::from(level.amount.millionths()) + drifted;
         let (min, max) = (self.min.millionths(), self.max.millionths());
         Amount::from_millionths(amount.clamp(min.into(), max.into()) as i64)
+    }
+}
+
+impl State {
+    /// Reads where a thing's bins and site are stored, for [`fetch`](crate::fetch).
+    #[inline]
+    pub fn digest(&self, id: Id) -> u64 {
+        let Some(holder) = self.holders.get(id.index()) else { return 0 };
+        let (table, slot) = (&self.tables[holder.kind.index()], holder.slot as usize);
+        let width = self.kinds[holder.kind.index()].bins.len();
+        let level = |at: usize| table.levels.get(at).map_or(0, |level| level.since);
+        let place = match table.sites.get(slot) {
+            Some(site) => (site.place.point.x ^ site.area.max.y) as u64,
+            None => table.ids.get(slot).map_or(0, |id| id.to_bits()),
+        };
+        place ^ level(slot * width) ^ level(((slot + 1) * width).wrapping_sub(1))
     }
 }
 

@@ -51,7 +51,7 @@ impl StackPool {
     fn grow(&mut self) {
         if self.words.len() == self.words.capacity() {
             // Doubling would cost more memory per agent than the routes themselves.
-            self.words.reserve_exact((self.words.len() / 4).next_multiple_of(64 * CHUNK as usize));
+            self.words.reserve_exact((self.words.len() / 16).next_multiple_of(64 * CHUNK as usize));
         }
         self.words.extend([0; CHUNK as usize]);
         self.free = self.words.len() as u32 - 1;

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2};
 use townsfolk_lang::{Amount, Mistake, fold};
-use townsfolk_motion::Motion;
+use townsfolk_motion::{Motion, to_vec2};
 use townsfolk_nav::{Cell, MapId};
 use townsfolk_sim::{Account, RuleWhy};
 use townsfolk_store::{Aspect, Failure, FailureKind, Id, KindId, Layer, Proposal, Site, Store};
@@ -107,14 +107,26 @@ impl World {
     pub fn paint_zone(&mut self, area: impl Into<Area>, zone: Option<&str>) -> Result<(), Error> {
         let area = area.into();
         self.check_area(area)?;
-        let find = |name| {
-            let found = self.economy.zones().position(|zone| fold(zone) == fold(name));
-            found.ok_or_else(|| {
-                Error::mistake(Mistake::unknown("zone", name, self.economy.zones(), 0..0))
-            })
-        };
-        let zone = zone.map(find).transpose()?;
+        let zone = zone.map(|name| self.zone_number(name)).transpose()?;
         self.economy.paint(area.map, area.rect(), zone).map_err(Error::invalid)
+    }
+
+    fn zone_number(&self, name: &str) -> Result<usize, Error> {
+        let found = self.economy.zones().position(|zone| fold(zone) == fold(name));
+        found.ok_or_else(|| {
+            Error::mistake(Mistake::unknown("zone", name, self.economy.zones(), 0..0))
+        })
+    }
+
+    /// The name of every zone.
+    pub fn zones(&self) -> Vec<&str> {
+        self.economy.zones().collect()
+    }
+
+    /// The middle of each cell that is painted with a zone.
+    pub fn zone_cells(&self, zone: &str) -> Result<impl Iterator<Item = Place> + use<'_>, Error> {
+        let cells = self.economy.zone_cells(self.zone_number(zone)?).iter();
+        Ok(cells.map(|&(map, cell)| Place::new(map, to_vec2(cell.centre()))))
     }
 
     /// The zone that a place is painted with.

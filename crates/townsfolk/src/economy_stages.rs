@@ -12,8 +12,8 @@ use crate::{World, format::Gathered};
 
 /// Takes the economy's sections, and adds the names that every rule can use.
 pub(crate) fn sections(gathered: &mut Gathered, words: &mut Vocabulary) -> Sections {
-    let [resources, layers, zones, rules] =
-        ["resources", "layers", "zones", "rules"].map(|key| gathered.table(key));
+    let [layers, zones, rules] = ["layers", "zones", "rules"].map(|key| gathered.table(key));
+    let resources = gathered.list("resources");
     let most_carriers = gathered.setting("most_carriers").and_then(Def::integer);
     let sections = Sections { resources, layers, zones, rules, most_carriers };
     sections.declare(words);
@@ -52,6 +52,7 @@ impl World {
         self.work.thoughts +=
             self.act(|bodies, minds, system| system.think(bodies, minds, due, purpose)) as u64;
         self.economy.count_claims(&mut self.store.state);
+        self.economy.warm_routes(&self.motion);
         (self.work.rules, self.work.carriers) = (self.economy.turns, self.economy.sent);
     }
 
@@ -76,6 +77,7 @@ impl World {
                 world.set_footprint(id, false);
             }
             world.store.state.recast(id, kind);
+            world.store.state.recount_links(&[id]);
             if walls_change {
                 world.set_footprint(id, true);
             }

@@ -255,3 +255,44 @@ fn a_save_outlives_the_rule_that_sent_its_carriers() {
     );
     assert_eq!((world.carriers().len(), world.ledger()[0].lost), (0, 1.into()));
 }
+
+#[test]
+fn a_busy_shop_keeps_its_place_in_the_line_for_supplies() {
+    let mut world = yard(
+        r#"
+        kinds.van = { carrier = true, speed = 20, bins.bread = 0 }
+        kinds.shop.bins = { bread = 1000, deliveries = 0 }
+        kinds.home = { bins.bread = 0, rules.buy = { every = "1s", send = "van", fetch.bread = 1, to = "shop", within = 5 } }
+        kinds.bakery = { bins.bread = 20, rules.ship = { every = "5s", send = "van", carry.bread = 1, to = "shop", arrive = "target.deliveries += 1" } }
+        spawn = [
+            { name = "Busy", kind = "shop", at = "yard 2,2" },
+            { name = "Quiet", kind = "shop", at = "yard 38,2" },
+            { kind = "home", at = "yard 4,2" },
+            { kind = "bakery", at = "yard 20,2" },
+        ]
+        "#,
+    );
+    world.pass("120s");
+    assert_eq!([world.value("Busy.deliveries"), world.value("Quiet.deliveries")], [10.0; 2]);
+}
+
+#[test]
+fn a_carrier_does_not_take_a_new_unit_for_the_one_that_is_gone() {
+    let mut world = yard(
+        r#"
+        kinds.van = { carrier = true, bins.bread = 0 }
+        kinds.shop.bins.bread = 0
+        kinds.shed.bins.bread = 0
+        kinds.bakery = { bins.bread = 1, rules.ship = { every = "1s", send = "van", carry.bread = 1, to = "shop" } }
+        spawn = [
+            { name = "Shop", kind = "shop", at = "yard 30,2" },
+            { name = "Bakery", kind = "bakery", at = "yard 2,2" },
+        ]
+        "#,
+    );
+    world.pass("4s");
+    world.despawn(world.id("Shop")).unwrap();
+    let shed = world.build("shed", world.place("yard 30,2").unwrap()).unwrap();
+    world.pass("60s");
+    assert_eq!((world.bin(shed, "bread").unwrap(), world.value("Bakery.bread")), (0.into(), 1.0));
+}

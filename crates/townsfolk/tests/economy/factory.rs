@@ -105,5 +105,26 @@ fn people_keep_their_home_and_job_until_they_lose_them() {
             home == old_home
         });
     }
-    assert!(world.bin(spare, "beds").unwrap() < 2.into());
+    assert!(world.bin(spare, "residents").unwrap() > 0.into());
+}
+
+#[test]
+fn coal_is_fetched_and_wood_with_no_mill_goes_to_the_harbour() {
+    let mut world = factory("", "");
+    world.pass("1d");
+    assert!(world.reasons("Camp").contains("; it tries replant instead"));
+    assert!(made(&world, "power") > 24.0, "the plant began with coal for 24");
+    let (camp, mill) = (world.id("Camp"), world.id("Mill"));
+    let is_shipping = |world: &World| {
+        let mut any = false;
+        world.for_each_carrier(None, |truck| any |= truck.sender == camp);
+        any
+    };
+    while !is_shipping(&world) {
+        world.step();
+        assert!(world.time().day < 3);
+    }
+    world.despawn(mill).unwrap();
+    world.pass("2h");
+    assert!(world.value("Harbour.wood") >= 4.0);
 }

@@ -182,3 +182,49 @@ fn the_manuals_world_runs() {
     world.pass("12h");
     assert!(world.work().carriers > 10 && world.warnings().is_empty());
 }
+
+#[test]
+fn a_count_of_links_holds_whoever_sets_them() {
+    let mut world = yard(
+        r#"
+        kinds.inn = { bins.guests.max = 2, counts.guests = "home", rules.shrink = { every = "1s", when = "global.small", become = "cabin" } }
+        kinds.cabin = { bins.guests.max = 1, counts.guests = "home" }
+        globals.small = false
+        [kinds.guest]
+        speed = 1
+        links = ["home"]
+        rules.book = { every = "1s", when = "not self.home", with = "Inn", then = "self.home = target" }
+        [[spawn]]
+        name = "Inn"
+        kind = "inn"
+        at = "yard 1,1"
+        [[spawn]]
+        kind = "guest"
+        count = 5
+        at = "yard 3,3"
+        "#,
+    );
+    let inn = world.id("Inn");
+    let lodged = |world: &World, is: bool| -> Vec<_> {
+        let all = world.characters().iter().copied();
+        all.filter(|&id| world.link(id, "home").unwrap().is_some() == is).collect()
+    };
+    let counts = |world: &World| (lodged(world, true).len(), world.value("Inn.guests"));
+    world.pass("2s");
+    assert_eq!(counts(&world), (2, 2.0));
+    let (guest, stranger) = (lodged(&world, true)[0], lodged(&world, false)[0]);
+    let refusal = world.set_link(stranger, "home", Some(inn)).unwrap_err();
+    assert_eq!(refusal.to_string(), "no room at Inn");
+    world.set_link(guest, "home", Some(inn)).unwrap();
+    world.set_link(guest, "home", None).unwrap();
+    assert_eq!(counts(&world), (1, 1.0));
+    world.set_link(stranger, "home", Some(inn)).unwrap();
+    assert_eq!(counts(&world), (2, 2.0));
+    world.despawn(stranger).unwrap();
+    assert_eq!(counts(&world), (1, 1.0));
+    world.pass("2s");
+    assert_eq!(counts(&world), (2, 2.0));
+    world.apply_effects(None, None, "global.small = true").unwrap();
+    world.pass("2s");
+    assert_eq!(counts(&world), (1, 1.0));
+}
