@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use townsfolk_nav::{Cell, MapId, Place};
-use townsfolk_store::Id;
+use townsfolk_store::{Id, fetch};
 
 use crate::{rota::lot, rule_def::Pick};
 
@@ -19,7 +19,7 @@ pub(crate) struct Market {
 struct Band {
     key: (MapId, i32),
     stalls: Vec<Stall>,
-    /// The column of each, which is little enough to stay in the cache for searching.
+    /// The column of the first in each [`GROUP`], which is little enough to stay in the cache.
     columns: Vec<i32>,
 }
 
@@ -33,18 +33,31 @@ pub(crate) struct Stall {
 /// The height of a band is 2 to this power.
 const BAND: u32 = 5;
 
+const GROUP: usize = 8;
+
 fn band_of(place: Place) -> (MapId, i32) {
     (place.map, place.point.cell().y >> BAND)
 }
 
 impl Band {
     fn find(&self, id: Id, place: Place) -> Option<usize> {
-        let first = self.first_from(place.point.cell().x);
-        (first..self.stalls.len()).find(|&at| self.stalls[at].id == id)
+        let x = place.point.cell().x;
+        self.covering(x, x).find(|&at| self.stalls[at].id == id)
     }
 
-    fn first_from(&self, x: i32) -> usize {
-        self.columns.partition_point(|&column| column < x)
+    /// The groups in which stalls can be that stand from one column to another.
+    #[inline]
+    fn covering(&self, left: i32, right: i32) -> std::ops::Range<usize> {
+        let first = self.columns.partition_point(|&column| column < left).saturating_sub(1);
+        let end = self.columns.partition_point(|&column| column <= right);
+        first * GROUP..(end * GROUP).min(self.stalls.len())
+    }
+
+    /// Takes in that the stalls from one on have shifted.
+    fn regroup(&mut self, from: usize) {
+        self.columns.truncate(from / GROUP);
+        let firsts = self.stalls[from / GROUP * GROUP..].iter().step_by(GROUP);
+        self.columns.extend(firsts.map(|stall| stall.cell.x));
     }
 }
 
@@ -63,16 +76,16 @@ impl Market {
 
     pub fn add(&mut self, id: Id, place: Place) {
         let (band, cell) = (self.band(place), place.point.cell());
-        let at = band.first_from(cell.x + 1);
+        let at = band.stalls.partition_point(|stall| stall.cell.x <= cell.x);
         band.stalls.insert(at, Stall { id, cell, served: 0 });
-        band.columns.insert(at, cell.x);
+        band.regroup(at);
     }
 
     pub fn remove(&mut self, id: Id, place: Place) {
         let band = self.band(place);
         if let Some(at) = band.find(id, place) {
             band.stalls.remove(at);
-            band.columns.remove(at);
+            band.regroup(at);
         }
     }
 
@@ -101,13 +114,15 @@ impl Market {
                 let Cell { x, y } = point.cell();
                 let [top, bottom] = [(y - within) >> BAND, ((y + within) >> BAND) + 1];
                 let bands = self.first_from((map, top))..self.first_from((map, bottom));
-                (&self.bands[bands], [x - within, x + within + 1])
+                (&self.bands[bands], [x - within, x + within])
             }
             None => (&self.bands[..], [i32::MIN, i32::MAX]),
         };
         bands.iter().map(move |band| {
-            let [left, right] = columns.map(|x| band.first_from(x));
-            (&band.stalls[left..right], from.is_some_and(|from| from.map == band.key.0))
+            (
+                &band.stalls[band.covering(columns[0], columns[1])],
+                from.is_some_and(|from| from.map == band.key.0),
+            )
         })
     }
 
@@ -132,6 +147,18 @@ impl Market {
         }
     }
 
+    /// Brings the stalls in range into the cache, with the misses of all the bands overlapping.
+    #[inline]
+    fn warm(&self, from: Option<Place>, within: Option<i32>) {
+        let runs = self.near(from, within).map(|(stalls, _)| stalls).take(8);
+        fetch(&runs.collect::<SmallVec<[_; 8]>>(), |stalls: &[Stall]| {
+            stalls.chunks(GROUP).take(8).fold(0, |all, group| {
+                let at = |index: usize| group.get(index).map_or(0, |stall| stall.served);
+                all ^ at(0) ^ at(2) ^ at(5)
+            })
+        });
+    }
+
     /// Appends those in range, in no order.
     pub fn around(&self, from: Option<Place>, within: Option<i32>, out: &mut Vec<Id>) {
         self.scan(from, within, |stall, _, is_near| out.extend(is_near.then_some(stall.id)));
@@ -153,6 +180,7 @@ impl Market {
             Pick::Nearest => (gap, stall.served, lot(salt, stall.id), stall.id),
             Pick::Random => (lot(salt, stall.id), 0, 0, stall.id),
         };
+        self.warm(from, within);
         // The very first usually says yes, and then the rest need not be lined up.
         let (mut first, mut bar) = (None, u64::MAX);
         self.scan(from, within, |stall, gap, is_near| {
@@ -182,5 +210,43 @@ impl Market {
             }
         }
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use townsfolk_store::{Dice, Purpose};
+
+    use super::*;
+
+    #[test]
+    fn the_best_is_the_first_that_says_yes_in_a_sorted_list() {
+        let (dice, mut market) = (Dice::new(3, 0, 0, Purpose::Host), Market::default());
+        let cell = || Cell::new(dice.between(-30, 30), dice.between(-50, 50));
+        let place = |cell: Cell| Place::new(MapId::from_index(0), cell.centre());
+        let mut all: Vec<(Id, Cell, u64)> = Vec::new();
+        for round in 1..1500 {
+            if round % 4 == 0 {
+                let (id, cell, _) = all.swap_remove(dice.below(all.len() as u64) as usize);
+                market.remove(id, place(cell));
+            } else {
+                let (id, cell) = (Id::from_bits(1 << 32 | round).unwrap(), cell());
+                market.add(id, place(cell));
+                all.push((id, cell, 0));
+            }
+            let (from, within) = (cell(), dice.between(0, 40));
+            let says_yes = |id: Id| id.to_bits().is_multiple_of(round % 20 + 1);
+            let gap = |cell: Cell| (cell.x - from.x).pow(2) + (cell.y - from.y).pow(2);
+            let expected = (all.iter_mut())
+                .filter(|unit| gap(unit.1) <= within * within && says_yes(unit.0))
+                .min_by_key(|unit| (unit.2, gap(unit.1), lot(round, unit.0)));
+            let admit = |id| says_yes(id).then_some(());
+            let found = market.best(Some(place(from)), Some(within), Pick::Fair, round, admit);
+            assert_eq!(found.map(|found| found.0), expected.as_ref().map(|unit| unit.0));
+            if let Some((id, cell, served)) = expected {
+                market.serve(*id, place(*cell));
+                *served = round;
+            }
+        }
     }
 }
