@@ -12,6 +12,18 @@ mod building;
 mod city;
 mod dice;
 mod economy;
+mod maze;
+mod overworld;
+mod sheet;
 mod streets;
+mod unfit;
 
 pub use city::{City, File, NoRoom};
+pub use maze::{Maze, MazeMap};
+pub use overworld::{Ground, Land, Overworld, Resource, Road, Town};
+pub use townsfolk_nav::{Cell, Rect};
+pub use unfit::Unfit;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/generators.md")]
+struct Manual;
