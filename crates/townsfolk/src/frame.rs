@@ -92,6 +92,16 @@ impl World {
         self.pace.catch_up = ticks;
     }
 
+    /// The name of every kind that the world defines.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        self.store.state.kinds.iter().filter(|kind| !kind.is_built_in()).map(|kind| &*kind.name)
+    }
+
+    /// Those of the [`kinds`](Self::kinds) that are carriers.
+    pub fn carrier_kinds(&self) -> impl Iterator<Item = &str> {
+        self.store.state.kinds.iter().filter(|kind| kind.carrier).map(|kind| &*kind.name)
+    }
+
     /// Every character. The order changes only when one is despawned, and survives a save.
     pub fn characters(&self) -> &[Id] {
         self.store.state.characters()

@@ -5,10 +5,8 @@ use tiny_skia::{
     FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, Transform,
 };
 use townsfolk::Vec2;
+use townsfolk_draw::{Colour, Raster, Subject, Surface};
 use ttf_parser::{Face, GlyphId, OutlineBuilder};
-
-/// Red, green, blue and opacity, from the high byte down.
-pub type Colour = u32;
 
 pub struct Canvas {
     pixels: Pixmap,
@@ -29,31 +27,13 @@ impl Canvas {
         Ok(canvas)
     }
 
+    /// Red, green and blue, row by row.
+    pub fn colours(&self) -> impl Iterator<Item = [u8; 3]> {
+        self.pixels.pixels().iter().map(|pixel| [pixel.red(), pixel.green(), pixel.blue()])
+    }
+
     pub fn png(&self) -> Result<Vec<u8>> {
         Ok(self.pixels.encode_png()?)
-    }
-
-    /// A rectangle of whole pixels, so that neighbours leave no seam.
-    pub fn block(&mut self, min: Vec2, max: Vec2, colour: Colour) {
-        let (min, max) = (min.round(), max.round());
-        if let Some(rect) =
-            Rect::from_ltrb(min.x, min.y, max.x, max.y).filter(|_| min.cmplt(max).all())
-        {
-            let paint = Paint { anti_alias: false, ..paint(colour) };
-            self.pixels.fill_rect(rect, &paint, Transform::identity(), None);
-        }
-    }
-
-    pub fn disc(&mut self, centre: Vec2, radius: f32, colour: Colour) {
-        self.fill(PathBuilder::from_circle(centre.x, centre.y, radius).as_ref(), colour);
-    }
-
-    pub fn line(&mut self, points: impl IntoIterator<Item = Vec2>, width: f32, colour: Colour) {
-        let mut path = PathBuilder::new();
-        for Vec2 { x, y } in points {
-            if path.is_empty() { path.move_to(x, y) } else { path.line_to(x, y) }
-        }
-        self.stroke(path.finish().as_ref(), width, colour);
     }
 
     fn glyphs(&self, text: &str, size: f32) -> impl Iterator<Item = (GlyphId, f32)> {
@@ -67,12 +47,48 @@ impl Canvas {
         size / f32::from(self.font.units_per_em())
     }
 
-    pub fn width_of(&self, text: &str, size: f32) -> f32 {
+    fn fill(&mut self, path: Option<&Path>, colour: Colour) {
+        let Some(path) = path else { return };
+        self.pixels.fill_path(path, &paint(colour), FillRule::Winding, Transform::identity(), None);
+    }
+
+    fn stroke(&mut self, path: Option<&Path>, width: f32, colour: Colour) {
+        let Some(path) = path else { return };
+        let (line_cap, line_join) = (LineCap::Round, LineJoin::Round);
+        let stroke = Stroke { width, line_cap, line_join, ..Stroke::default() };
+        self.pixels.stroke_path(path, &paint(colour), &stroke, Transform::identity(), None);
+    }
+}
+
+impl Surface for Canvas {
+    /// A rectangle of whole pixels, so that neighbours leave no seam.
+    fn block(&mut self, min: Vec2, max: Vec2, colour: Colour) {
+        let (min, max) = (min.round(), max.round());
+        if let Some(rect) =
+            Rect::from_ltrb(min.x, min.y, max.x, max.y).filter(|_| min.cmplt(max).all())
+        {
+            let paint = Paint { anti_alias: false, ..paint(colour) };
+            self.pixels.fill_rect(rect, &paint, Transform::identity(), None);
+        }
+    }
+
+    fn disc(&mut self, centre: Vec2, radius: f32, colour: Colour) {
+        self.fill(PathBuilder::from_circle(centre.x, centre.y, radius).as_ref(), colour);
+    }
+
+    fn line(&mut self, points: &[Vec2], width: f32, colour: Colour) {
+        let mut path = PathBuilder::new();
+        for &Vec2 { x, y } in points {
+            if path.is_empty() { path.move_to(x, y) } else { path.line_to(x, y) }
+        }
+        self.stroke(path.finish().as_ref(), width, colour);
+    }
+
+    fn width_of(&self, text: &str, size: f32) -> f32 {
         self.glyphs(text, size).map(|(_, advance)| advance).sum()
     }
 
-    /// Writes text from the middle of its left edge, with a halo that keeps it legible.
-    pub fn text(&mut self, text: &str, left: Vec2, size: f32, [ink, halo]: [Colour; 2]) {
+    fn text(&mut self, text: &str, left: Vec2, size: f32, [ink, halo]: [Colour; 2]) {
         let at = (left + Vec2::Y * size * 0.36).round();
         let mut pen = Pen { path: PathBuilder::new(), at, unit: self.unit(size) };
         for (glyph, advance) in self.glyphs(text, size) {
@@ -84,16 +100,17 @@ impl Canvas {
         self.fill(path.as_ref(), ink);
     }
 
-    fn fill(&mut self, path: Option<&Path>, colour: Colour) {
-        let Some(path) = path else { return };
-        self.pixels.fill_path(path, &paint(colour), FillRule::Winding, Transform::identity(), None);
-    }
-
-    fn stroke(&mut self, path: Option<&Path>, width: f32, colour: Colour) {
-        let Some(path) = path else { return };
-        let (line_cap, line_join) = (LineCap::Round, LineJoin::Round);
-        let stroke = Stroke { width, line_cap, line_join, ..Stroke::default() };
-        self.pixels.stroke_path(path, &paint(colour), &stroke, Transform::identity(), None);
+    fn raster(&mut self, _: Subject, min: Vec2, max: Vec2, make: &mut dyn FnMut() -> Raster) {
+        let Raster { size: [width, height], colours } = make();
+        let cell = (max - min) / Vec2::new(width as f32, height as f32);
+        for (y, row) in colours.chunks(width).enumerate() {
+            let mut x = 0;
+            for run in row.chunk_by(|a, b| a == b) {
+                let corner = |x: usize, y: usize| min + cell * Vec2::new(x as f32, y as f32);
+                self.block(corner(x, y), corner(x + run.len(), y + 1), run[0]);
+                x += run.len();
+            }
+        }
     }
 }
 

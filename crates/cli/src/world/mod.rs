@@ -3,6 +3,7 @@
 mod canvas;
 mod check;
 mod event_log;
+mod film;
 mod generate;
 mod graph;
 mod new;

@@ -10,7 +10,15 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use townsfolk::{What, World};
 
-use super::{event_log::EventLog, load, picture, story::Story, totals::Totals, trails::Trails};
+use super::{
+    event_log::EventLog,
+    film::Film,
+    load,
+    picture::{Scope, Sheet},
+    story::Story,
+    totals,
+    trails::Trails,
+};
 use crate::{
     files,
     output::{Output, note, progress},
@@ -18,6 +26,7 @@ use crate::{
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("totals").multiple(true))]
+#[command(group = clap::ArgGroup::new("pictures").multiple(true))]
 pub struct Args {
     /// A world's folder, or its one file
     world: PathBuf,
@@ -43,10 +52,24 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
     /// Draw the world at the end
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "pictures")]
     png: Option<PathBuf>,
-    /// In the picture, tint the maps with this layer alone [default: all]
-    #[arg(long, value_name = "NAME", requires = "png")]
+    /// Record the run as an animated GIF
+    #[arg(long, value_name = "FILE", group = "pictures")]
+    gif: Option<PathBuf>,
+    /// How many frames the GIF has, at 12.5 a second
+    #[arg(long, value_name = "N", default_value_t = 200, requires = "gif")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=10_000))]
+    frames: u64,
+    /// The greatest width of the pictures [default: 1400, and 900 for the GIF]
+    #[arg(long, value_name = "PIXELS", requires = "pictures")]
+    #[arg(value_parser = clap::value_parser!(u16).range(420..=4000))]
+    width: Option<u16>,
+    /// In the pictures, show this map alone [default: all]
+    #[arg(long, value_name = "NAME", requires = "pictures")]
+    map: Vec<String>,
+    /// In the pictures, tint the maps with this layer alone [default: all]
+    #[arg(long, value_name = "NAME", requires = "pictures")]
     layer: Vec<String>,
     /// Write totals over time as CSV
     #[arg(long, value_name = "FILE", group = "totals")]
@@ -83,9 +106,15 @@ pub fn run(args: &Args) -> Result<Output> {
     }
     let ticks = args.ticks.map_or_else(|| world.ticks_in(&args.duration), Ok)?;
     let asked = args.why.iter().map(|name| world.find(name)).collect::<Result<Vec<_>, _>>()?;
-    args.layer.iter().try_for_each(|name| world.layer(name).map(drop))?;
+    let scope = Scope::named(&world, &args.map, &args.layer)?;
+    let sheet = |world: &World, trails: &Trails, width| {
+        Sheet::new(world, &scope, trails, args.width.unwrap_or(width))
+    };
+    let film = |path| (path, Film::new(sheet(&world, &Trails::default(), 900), ticks, args.frames));
+    let mut film = args.gif.as_ref().map(film);
+    film.iter_mut().try_for_each(|(_, film)| film.follow(&world, &[]))?;
     let wants_totals = args.stats.is_some() || args.chart.is_some();
-    let mut totals = wants_totals.then(|| Totals::new(&world, &args.track)).transpose()?;
+    let mut totals = wants_totals.then(|| totals::follow(&world, &args.track)).transpose()?;
     let every =
         args.every.as_ref().map_or(Ok(ticks.div_ceil(200)), |time| world.ticks_in(time))?.max(1);
     let mut log = args.events.as_deref().map(EventLog::create).transpose()?;
@@ -108,15 +137,16 @@ pub fn run(args: &Args) -> Result<Output> {
             }
         }
         trails.iter_mut().for_each(|(_, trails)| trails.follow(&world, &events));
+        film.iter_mut().try_for_each(|(_, film)| film.follow(&world, &events))?;
         if let Some(totals) = totals.as_mut().filter(|_| done % every == 0 || done == ticks) {
             totals.sample(&world)?;
         }
     }
     if let Some((path, totals)) = args.stats.as_ref().zip(totals.as_ref()) {
-        files::replace(path, &totals.csv(&world)?)?;
+        files::replace(path, &totals::csv(totals, &world)?)?;
     }
     if let Some((path, totals)) = args.chart.as_ref().zip(totals.as_ref()) {
-        files::replace(path, &totals.chart(&world)?)?;
+        files::replace(path, &totals::chart(totals, &world)?)?;
     }
 
     if let Some(path) = &args.save {
@@ -124,7 +154,10 @@ pub fn run(args: &Args) -> Result<Output> {
     }
     log.map(EventLog::finish).transpose()?;
     if let Some((path, trails)) = trails {
-        files::replace(path, &picture::draw(&world, &trails, &args.layer)?)?;
+        files::replace(path, &sheet(&world, &trails, 1400).still(&world, &trails)?)?;
+    }
+    if let Some((path, film)) = film {
+        files::replace(path, &film.finish()?)?;
     }
     let (mut text, hash) = (story.tell(&world), format!("{:016x}", world.hash()));
     let mut whys = BTreeMap::new();

@@ -8,10 +8,11 @@ const FOLLOWED: usize = 40;
 const POINTS: usize = 20_000;
 
 /// The trails of a world's first characters, in their order.
+#[derive(Default)]
 pub struct Trails(pub Vec<Trail>);
 
 pub struct Trail {
-    who: Id,
+    pub who: Id,
     points: usize,
     /// Each is unbroken by doors.
     pub stretches: Vec<(MapId, Vec<Vec2>)>,

@@ -2,6 +2,7 @@
 
 mod data;
 mod economy;
+mod pictures;
 mod worlds;
 
 use std::{
