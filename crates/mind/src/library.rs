@@ -269,7 +269,10 @@ impl Library {
         let (mut pending, mut seen) = (vec![tree], BTreeSet::from([tree]));
         while let Some(tree) = pending.pop().map(|tree| self.tree(tree)) {
             pending.extend(tree.calls().filter(|&called| seen.insert(called)));
-            for bin in tree.own_bins().into_iter().filter(|&bin| kind.bin_slot(bin).is_none()) {
+            // A bin that no kind has is a layer, which everybody reads where they stand.
+            let is_layer = |bin| state.kinds.iter().all(|kind| kind.bin_slot(bin).is_none());
+            let is_lacked = |&bin: &u32| kind.bin_slot(bin).is_none() && !is_layer(bin);
+            for bin in tree.own_bins().into_iter().filter(is_lacked) {
                 let (bin, kind) = (state.words.bins.get(bin), &kind.name);
                 report.warning(span, format!("this uses `self.{bin}`, which a `{kind}` lacks"));
             }

@@ -50,6 +50,8 @@ pub struct Sections {
     pub maps: Vec<Entry>,
     /// `levels`.
     pub levels: Vec<Entry>,
+    /// `tiles`.
+    pub painted: Vec<Entry>,
     /// `profiles`.
     pub profiles: Vec<Entry>,
     /// `doors`. Level files add to it.
@@ -160,6 +162,10 @@ impl Sections {
         let mut names = MapWords { tiles: &mut self.tiles, path_tags: &mut path_tags, words };
         let mut drafts = std::mem::take(&mut self.drafts);
         drafts.extend(self.maps.iter().map(|map| MapDraft::read(map, &mut names, report)));
+        for Entry { def, .. } in &self.painted {
+            let number = tile_number(def.text().unwrap_or_default(), &mut self.tiles);
+            _ = number.map_err(|why| _ = report.error(def.span, why));
+        }
         let mut seen = Names::default();
         drafts.retain(|draft| seen.add(&draft.entry.name).is_some());
         drafts.iter_mut().for_each(|draft| self.hotspots.append(&mut draft.hotspots));
@@ -182,7 +188,31 @@ impl Sections {
         let maps = drafts.into_iter().map(|draft| (draft.entry, draft.map)).collect();
         let (tiles, fingerprint) = (std::mem::take(&mut self.tiles), fingerprint.digest());
         let base = Base { maps, tiles, profile_names, profiles, fingerprint, ..Base::default() };
-        Geography::from_base(base.into())
+        self.paint(Geography::from_base(base.into()), report)
+    }
+
+    /// Lays the `tiles` section over the maps, as a part of the base rather than as edits.
+    fn paint(&self, mut geography: Geography, report: &mut Report) -> Geography {
+        if self.painted.is_empty() {
+            return geography;
+        }
+        for Entry { key, span, def } in &self.painted {
+            report.read(&Def::from(&**key).at(*span), |text| {
+                let Site { place, area } = geography.parse_site(text)?;
+                geography.set_tiles(place.map, area, def.text().unwrap_or_default())
+            });
+        }
+        let Geography { mut base, atlas, edits, .. } = geography;
+        if let Some(base) = Arc::get_mut(&mut base) {
+            for &map in edits.dirty.keys() {
+                let grid = atlas.grid(map).cloned().map(Into::into);
+                if let Some(cells) = grid.or_else(|| atlas.side_view(map).cloned().map(Into::into))
+                {
+                    base.maps[map.index()].1 = cells;
+                }
+            }
+        }
+        Geography::from_base(base)
     }
 
     /// Adds the doors, once the vocabulary is whole.

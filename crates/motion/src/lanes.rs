@@ -75,6 +75,9 @@ impl Lanes {
 impl Bodies<'_> {
     /// Counts the bodies on every path anew. Call it whenever a map is added or replaced.
     pub fn count_lanes(&mut self) {
+        if !self.geography.has_networks {
+            return;
+        }
         let lanes = |(map, entry): (usize, &crate::MapEntry)| {
             let network = self.geography.atlas.network(MapId::from_index(map));
             let limited = entry.capacities.iter().any(|&capacity| capacity < u32::MAX);

@@ -23,6 +23,7 @@ pub(crate) fn assemble(
     (space.maps, space.levels) = (gathered.table("maps"), gathered.table("levels"));
     (space.profiles, space.hotspots) = (gathered.table("profiles"), gathered.table("hotspots"));
     (space.doors, space.spawns) = (gathered.list("doors"), gathered.list("spawn"));
+    space.painted = gathered.table("tiles");
     space.import(files, report);
     let spawns = std::mem::take(&mut space.spawns);
     let mut draft = Draft { sections: gathered, spawns, verbs: Vec::new(), files };

@@ -44,6 +44,11 @@ static WORLD: Shape = Shape::Record(&[
             Shape::Named(&LEVELS),
             "Sets of level files, and what is in them.",
         ),
+        Field::optional(
+            "tiles",
+            Shape::Named(&Shape::Text),
+            "For places and areas, the tile or terrain to lay over what their maps have there.",
+        ),
         Field::optional("doors", Shape::Several(&DOOR), "Ways from one place to another."),
         Field::optional("hotspots", Shape::Named(&HOTSPOT), "Places and areas, by name."),
         Field::optional("profiles", Shape::Named(&PROFILE), "Ways of moving, by name."),
@@ -100,9 +105,10 @@ impl Gathered {
         for Entry { key, span, def } in sections {
             // Lists and tables of names add up over the files. Anything else is a setting.
             let is_list = matches!(WORLD.field(&key), Some(Shape::Several(_)));
+            let has_names = |shape: &Shape| shape.is_named() || matches!(shape, Shape::List(_));
             match def.value {
                 _ if key == "format" => {}
-                _ if !is_list && !WORLD.field(&key).is_some_and(Shape::is_named) => {
+                _ if !is_list && !WORLD.field(&key).is_some_and(has_names) => {
                     let is_new = self.is_new("", &key, span, report);
                     self.settings.extend(is_new.then_some((key, def)));
                 }
