@@ -1,4 +1,5 @@
-//! All that reaches the terminal. A subcommand returns an [`Output`] or an error, and prints nothing.
+//! All that reaches the terminal. A subcommand returns an [`Output`] or an error, and prints nothing
+//! unless it holds a dialogue.
 
 use std::{
     fmt::Display,
@@ -37,16 +38,20 @@ pub fn finish(result: anyhow::Result<Output>, json: bool) -> ExitCode {
         Output { failed: true, ..Output::new("", json!({ "error": format!("{error:#}") })) }
     });
     let text = if json { output.json.to_string() } else { output.text };
-    let printed = match text.trim_end() {
-        "" => Ok(()),
-        text => writeln!(io::stdout(), "{text}"),
-    };
-    match printed {
+    match say(&text) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             note(format_args!("error: cannot write to standard output: {error}"));
             ExitCode::FAILURE
         }
         _ => ExitCode::from(u8::from(output.failed)),
+    }
+}
+
+/// Writes a part of a dialogue on standard output, unless it is empty.
+pub fn say(text: &str) -> io::Result<()> {
+    match text.trim_end() {
+        "" => Ok(()),
+        text => writeln!(io::stdout(), "{text}"),
     }
 }
 

@@ -35,8 +35,15 @@ impl World {
         }
         let hotspots = self.edit(Edit::SetMap(name.into(), map))?;
         let id = self.map(name)?;
-        self.add_map_things();
-        for unit in self.units_on(id) {
+        let site = self.motion.geography.map_site(id);
+        match self.store.state.find(name) {
+            Some(thing) => self.store.state.set_site(thing, site),
+            None => {
+                let thing = self.store.add_unit(KindId::MAP, Some(site));
+                self.store.state.christen(thing, &self.map_entry(id)?.name.clone());
+            }
+        }
+        for unit in old.map(|map| self.units_on(map)).unwrap_or_default() {
             self.set_footprint(unit, true);
         }
         for point in &hotspots {
@@ -81,7 +88,9 @@ impl World {
         let open = door.get("open").and_then(Def::bool);
         self.edit(Edit::SetDoor(door))
             .inspect_err(|_| self.store.state.words.things.truncate(known))?;
-        self.add_gate_things();
+        if gate.is_some() {
+            self.add_gate_things();
+        }
         match gate.and_then(|name| self.store.state.find(&name)).zip(open) {
             Some((gate, open)) => self.set_bin(gate, "open", open),
             None => Ok(()),
@@ -122,6 +131,15 @@ impl World {
         self.rearrange(id, |world| world.store.state.set_site(id, site));
         self.set_footprint(id, true);
         Ok(())
+    }
+
+    /// Becomes another world, but keeps what is the host's: the event filter and the speed.
+    /// It is for tools that start a world over, and is not a command.
+    pub fn replace(&mut self, mut other: Self) {
+        other.store.state.outbox.filter = std::mem::take(&mut self.store.state.outbox.filter);
+        other.pace = std::mem::take(&mut self.pace);
+        other.pace.reset();
+        *self = other;
     }
 
     /// Closes or opens the cells that a thing covers, if it is a solid unit.

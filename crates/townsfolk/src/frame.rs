@@ -5,7 +5,7 @@ use townsfolk_motion::{Motion, Survey};
 use townsfolk_nav::MapId;
 use townsfolk_store::Id;
 
-use crate::{Error, Events, World};
+use crate::{Amount, Error, Events, World};
 
 /// All that is needed to draw a character.
 ///
@@ -100,6 +100,24 @@ impl World {
     /// Those of the [`kinds`](Self::kinds) that are carriers.
     pub fn carrier_kinds(&self) -> impl Iterator<Item = &str> {
         self.store.state.kinds.iter().filter(|kind| kind.carrier).map(|kind| &*kind.name)
+    }
+
+    /// The name and amount of each of the world's own bins.
+    pub fn globals(&self) -> Vec<(&str, Amount)> {
+        self.bins_of(self.store.state.global()).unwrap_or_default()
+    }
+
+    /// The name and count of each item in a thing's bag.
+    pub fn items_of(&self, id: Id) -> Vec<(&str, Amount)> {
+        let counted = self.store.state.words.items.iter().filter_map(|item| Some((item, self.item(id, item).ok()?)));
+        counted.filter(|&(_, count)| count != Amount::default()).collect()
+    }
+
+    /// The name of each of a thing's links, and the living thing that it leads to.
+    pub fn links_of(&self, id: Id) -> Result<Vec<(&str, Option<Id>)>, Error> {
+        let state = &self.store.state;
+        let links = self.living(id)?.links.iter();
+        Ok(links.map(|&link| (&**state.words.links.get(link), state.link(id, link))).collect())
     }
 
     /// Every character. The order changes only when one is despawned, and survives a save.

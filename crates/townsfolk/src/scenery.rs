@@ -123,6 +123,16 @@ impl World {
         })
     }
 
+    /// What all the spellings of a name have in common: `old_tom` for `Old Tom`.
+    pub fn name_key(name: &str) -> String {
+        townsfolk_lang::fold(name).into()
+    }
+
+    /// Whether anything bears a name. Unlike [`find`](Self::find), it looks for no suggestion.
+    pub fn has_name(&self, name: &str) -> bool {
+        self.store.state.find(name).is_some()
+    }
+
     /// Every map.
     pub fn maps(&self) -> Vec<MapId> {
         self.motion.geography.maps().map(|(map, _)| map).collect()
@@ -189,12 +199,10 @@ impl World {
     }
 
     fn site(&self, text: &str) -> Result<Site, Error> {
-        match self.find(text) {
-            Err(_) if townsfolk_motion::ends_in_point(text) => {
-                self.motion.geography.parse_site(text).map_err(Error::mistake)
-            }
-            found => self.site_of(found?),
+        if townsfolk_motion::ends_in_point(text) && !self.has_name(text) {
+            return self.motion.geography.parse_site(text).map_err(Error::mistake);
         }
+        self.site_of(self.find(text)?)
     }
 
     pub(crate) fn site_of(&self, id: Id) -> Result<Site, Error> {
@@ -210,6 +218,21 @@ impl World {
     /// The cells that a thing covers.
     pub fn area_of(&self, id: Id) -> Result<Area, Error> {
         self.site_of(id).map(|site| Area::of(site.place.map, site.area))
+    }
+
+    /// What is at a place: the characters and carriers within half a cell or in its cell, nearest
+    /// first, then the units that cover it, then the named hotspots, each smallest first.
+    pub fn things_at(&self, place: Place) -> Vec<Id> {
+        let mut found = self.within(place, 1.5, &crate::Query::default());
+        let is_near = |at: Place| at.cell() == place.cell() || at.position.distance(place.position) <= 0.5;
+        found.retain(|&id| self.store.state.row(id).is_some() && self.place_of(id).is_ok_and(is_near));
+        for things in [self.units(), self.hotspots()] {
+            let covers = |area: &Area| area.map == place.map && place.cell().clamp(area.min, area.max) == place.cell();
+            let size = |area: Area| (area.max - area.min + 1).as_i64vec2().element_product();
+            let sized = things.into_iter().filter_map(|id| Some((size(self.area_of(id).ok().filter(covers)?), id)));
+            found.extend(std::collections::BTreeSet::from_iter(sized).into_iter().map(|(_, id)| id));
+        }
+        found
     }
 
     /// A place as world files, orders and spawns write it: `square 3,4`.

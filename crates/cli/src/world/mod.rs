@@ -2,6 +2,7 @@
 
 mod canvas;
 mod check;
+mod console;
 mod event_log;
 mod film;
 mod generate;
@@ -27,6 +28,8 @@ pub enum Command {
     Run(Box<run::Args>),
     /// Report every error and warning in a world
     Check(check::Args),
+    /// Edit a world while it runs, by typing or from a script
+    Console(console::Args),
     /// Print a world's maps and doors for Graphviz
     Graph(graph::Args),
     /// Generate a world
@@ -42,6 +45,7 @@ impl Command {
             Self::New(args) => new::run(args),
             Self::Run(args) => run::run(args),
             Self::Check(args) => Ok(check::run(args)),
+            Self::Console(args) => console::run(args),
             Self::Graph(args) => graph::run(args),
             Self::Gen(args) => generate::run(args),
             Self::Schema => schema::run(),

@@ -1,5 +1,6 @@
 //! The built binary, run as a person would run it.
 
+mod console;
 mod data;
 mod economy;
 mod pictures;
