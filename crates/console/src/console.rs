@@ -103,11 +103,12 @@ impl Console {
     pub fn execute(&mut self, world: &mut World, line: &str) -> Result<String, Error> {
         self.is_noted = false;
         let result = self.dispatch(world, line).map_err(Error::of);
-        // A line that was refused leaves nothing to undo.
-        if result.is_err() && self.is_noted && self.past.back().is_some_and(|(desk, save)| {
-            desk.design.len() == self.desk.design.len() && *save == world.save()
-        }) {
-            self.past.pop_back();
+        // A line that was refused half way leaves nothing behind, unless it ran a script.
+        if result.as_ref().is_err_and(|error| error.line.is_none()) && self.is_noted {
+            match self.past.back().is_some_and(|(desk, save)| desk.design.len() == self.edits() && *save == world.save()) {
+                true => drop(self.past.pop_back()),
+                false => self.undo(world).map_err(Error::of)?,
+            }
         }
         result
     }

@@ -78,6 +78,11 @@ impl Totals {
         Ok(totals)
     }
 
+    /// Looks its names up again, in a world whose definition may have changed.
+    pub fn rebind(&mut self, world: &World) -> Result<()> {
+        self.columns.iter_mut().try_for_each(|(name, source)| Source::of(world, name).map(|new| *source = new))
+    }
+
     /// Adds a row.
     pub fn sample(&mut self, world: &World) -> Result<()> {
         let ledger = std::cell::LazyCell::new(|| world.ledger());

@@ -1,4 +1,4 @@
-use toml_edit::{Item, TableLike, value};
+use toml_edit::{Item, Key, TableLike, value};
 use townsfolk::{IVec2, World};
 use unicode_normalization::UnicodeNormalization;
 
@@ -59,7 +59,12 @@ impl Drawing {
 
     pub fn write(self, map: &mut dyn TableLike) {
         let rows: String = self.rows.into_iter().flat_map(|row| row.into_iter().chain(['\n'])).collect();
-        put(map, "size", None);
+        // The comment above `size` is its key's.
+        let size = map.iter().map(|entry| entry.0).find(|key| World::name_key(key) == "size");
+        if let Some(comment) = size.and_then(|size| map.key(size)).map(|key| key.leaf_decor().clone()) {
+            put(map, "size", None);
+            map.entry_format(&Key::new("rows").with_leaf_decor(comment)).or_insert(value(""));
+        }
         for (sign, tile) in self.added {
             put(child(map, "legend"), &tile, Some(value(sign.to_string())));
         }

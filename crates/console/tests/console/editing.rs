@@ -51,7 +51,7 @@ fn undo_takes_back_each_kind_of_edit_exactly() {
     desk.types("step 20s\ncursor square 3 5");
     let edits = [
         "settile wall", "fill moss 5 4 6 5", "newmap cave 4 4", "door to square 30 14", "addmapobject rock",
-        "spawn idler Tom", "set Tom.gold 3", "order Tom wait 1h", "hotspot lair", "remove Osric",
+        "spawn idler Tom at=well", "set Tom.gold 3", "order Tom wait 1h", "hotspot lair", "remove Osric",
         "gen maze crypt size=9x9", "restart", "gen overworld size=64x64 towns=2",
     ];
     let mut states = Vec::new();
