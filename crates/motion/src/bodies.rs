@@ -12,6 +12,7 @@ use crate::{
     lanes::Lanes,
     route::{Routes, Stage, Turn},
     solid::Occupancy,
+    tripwires::Tripwires,
     walk::{Instant, Journey, Leg, Status, Stride, TICK, Walk, direction},
 };
 
@@ -29,6 +30,7 @@ pub struct Traffic {
     pub(crate) routes: Routes,
     pub(crate) occupancy: Occupancy,
     pub(crate) lanes: Lanes,
+    pub(crate) tripwires: Tripwires,
     pub(crate) hosted: BTreeMap<Id, Hosted>,
     /// The [price](Turn::price) of the leg of each body that is in the air.
     pub(crate) flights: BTreeMap<Id, u32>,
@@ -318,6 +320,9 @@ impl Bodies<'_> {
     #[inline]
     pub(crate) fn set_leg(&mut self, row: usize, leg: Leg, stride: Stride) {
         let (id, timer, now) = (self.id(row), self.timer(row), self.now());
+        if !self.traffic.tripwires.is_empty() {
+            self.trip(row, &leg, stride.is_airborne());
+        }
         if self.walks[row].solid {
             self.vacate(row);
         }

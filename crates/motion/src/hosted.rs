@@ -99,6 +99,7 @@ impl Bodies<'_> {
         }
         walk.facing = direction(old.to, point).unwrap_or(walk.facing);
         let stride = if walk.is_moving() { Stride::Still } else { stride };
+        self.sweep(row, &Leg { from: old.to, to: point, ..old });
         self.set_leg(row, Leg { from: point, to: point, ..old }, stride);
         match self.walks[row].status {
             Status::Walking => {

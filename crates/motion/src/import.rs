@@ -3,7 +3,7 @@
 use std::{collections::HashMap, io, sync::Arc};
 
 use townsfolk_lang::{Def, Entry, Field, Names, Report, Shape, Span, Vocabulary, fold};
-use townsfolk_levels::{Level, Levels, Mapping, Origin, Spot, Tile, View};
+use townsfolk_levels::{Level, Levels, Mapping, Origin, Property, Spawn, Spot, Tile, View};
 use townsfolk_nav::{Place, Rect};
 use townsfolk_store::Site;
 use xxhash_rust::xxh3::Xxh3;
@@ -145,10 +145,27 @@ impl Sections {
             let def = Def::from(format!("{} to {right},{bottom}", place(&hotspot.level, min)));
             self.hotspots.push(Entry { key: hotspot.name.clone(), span, def: def.at(span) });
         }
+        // An editor's ids are unique only within a file.
+        let objects: HashMap<_, _> =
+            levels.spawns.iter().map(|it| ((it.id.clone(), it.origin.file.clone()), it)).collect();
+        let object =
+            |id: &str, near: &Origin| objects.get(&(id.into(), near.file.clone())).copied();
         for spawn in &levels.spawns {
             let mut def = Def::table().with("kind", &*spawn.kind).with("at", spot(&spawn.at));
             if let Some(name) = &spawn.name {
                 def = def.with("name", &**name);
+            }
+            let text = |value: &Property| match value {
+                Property::Object(id) => match object(id, &spawn.origin) {
+                    Some(Spawn { name: Some(name), .. }) => name.clone(),
+                    Some(nameless) => spot(&nameless.at),
+                    None => id.clone(),
+                },
+                _ => value.to_string(),
+            };
+            for (key, value) in &spawn.properties {
+                *def.entry("properties", Def::table()).entry(key, Def::table()) =
+                    text(value).into();
             }
             self.spawns.push(def.at(at(&spawn.origin)));
         }

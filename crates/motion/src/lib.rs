@@ -29,6 +29,7 @@ mod solid;
 mod steering;
 mod survey;
 mod target;
+mod tripwires;
 mod walk;
 mod wayfinding;
 
@@ -45,5 +46,6 @@ pub use profiles::{BODY_FIELDS, BodyDef, PROFILE};
 pub use saved::SavedMotion;
 pub use survey::{Progress, Survey};
 pub use target::{Choice, Target};
+pub use tripwires::{Trip, Wire};
 pub use walk::{Aim, BodyParts, distance, facing_named, new_body};
 pub use wayfinding::{Router, Way};

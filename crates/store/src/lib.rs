@@ -47,6 +47,6 @@ pub use scene::{Proposal, Rule, Scene, Whereabouts};
 pub use society_event::SocietyEvent;
 pub use stack_pool::{Stack, StackPool};
 pub use state::{HostFunction, Site, State, make_room};
-pub use story_event::StoryEvent;
+pub use story_event::{Prompt, PromptKind, StoryEvent};
 pub use watch::{Aspect, Watcher};
 pub use wheel::{Channel, Timer, Wheel};
