@@ -175,6 +175,12 @@ impl Mind {
         self.headers().filter(is_meant).map(|header| header.data |= CANCELLED).count() > 0
     }
 
+    /// The highest priority among its orders that are not cancelled.
+    pub fn top_priority(&self) -> Option<i16> {
+        let is_live = |frame: &&Frame| frame.node == HEADER && frame.data & CANCELLED == 0;
+        self.frames.iter().rfind(is_live).map(|header| header.priority())
+    }
+
     /// The number of the order by which a player steers it.
     pub fn steering(&self) -> Option<u64> {
         let mut headers = self.orders().map(|order| self.frames[order.start]);

@@ -26,7 +26,12 @@ const KIND: Shape = Shape::Record(&[
     crate::society::KIND_FIELDS,
 ]);
 
-const ITEMS: Shape = Shape::Either(&[Shape::List(&Shape::Text), Shape::Named(&Shape::Record(&[]))]);
+const ITEM: Shape = Shape::Record(&[
+    #[cfg(feature = "society")]
+    crate::society::ITEM_FIELDS,
+]);
+
+const ITEMS: Shape = Shape::Either(&[Shape::List(&Shape::Text), Shape::Named(&ITEM)]);
 
 static WORLD: Shape = Shape::Record(&[
     &[

@@ -10,6 +10,8 @@ use crate::{Error, Reply, World, systems::System};
 pub(crate) const SECTIONS: &[Field] = &[];
 /// The keys of a kind that it reads.
 pub(crate) const KIND_FIELDS: &[Field] = &[];
+/// The keys of an item that it reads.
+pub(crate) const ITEM_FIELDS: &[Field] = &[];
 /// The keys of a spawn that it reads.
 pub(crate) const SPAWN_FIELDS: &[Field] = &[];
 
