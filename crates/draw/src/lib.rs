@@ -15,4 +15,4 @@ pub use panel::Panel;
 pub use picture::Picture;
 pub use speech::Speech;
 pub use surface::{Raster, Subject, Surface};
-pub use totals::Totals;
+pub use totals::{Totals, figure};

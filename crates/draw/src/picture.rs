@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 
-use townsfolk::{Area, DoorInfo, Id, MapId, Place, Vec2, World};
+use townsfolk::{Area, DoorInfo, IVec2, Id, MapId, Place, Vec2, World};
 
 use crate::{
-    Colour, DOOR, HALO, INK, PAPER, Panel, Speech, Surface, ground,
-    palette::{CARRIERS, CROWD, HOTSPOT, WOOD},
+    Colour, DOOR, HALO, INK, PAPER, Panel, Speech, Surface, figure, ground,
+    palette::{CARRIERS, CROWD, HOTSPOT, WOOD, ZONES},
     panel::overlaps,
     person_colour,
 };
@@ -70,8 +70,27 @@ impl<'a> Picture<'a> {
         if let Some(panel) = self.panels.get(&layer.area().map) {
             ground::heat(self.surface, panel, number, layer);
         }
-        let [least, most] = ground::range(layer);
-        format!("{} {least:.1} to {most:.1}", layer.name())
+        let [least, most] = ground::range(layer).map(figure);
+        format!("{} {least} to {most}", layer.name())
+    }
+
+    /// Tints the zones, and returns the colour of each that is on a map of the picture.
+    pub fn zones(&mut self) -> Vec<(String, Colour)> {
+        let mut key = Vec::new();
+        for (number, zone) in self.world.zones().into_iter().enumerate() {
+            let mut runs: Vec<Area> = Vec::new();
+            let cells = self.world.zone_cells(zone).into_iter().flatten();
+            for place in cells.filter(|place| self.panels.contains_key(&place.map)) {
+                match runs.last_mut() {
+                    Some(run) if (run.map, run.max + IVec2::X) == (place.map, place.cell()) => run.max.x += 1,
+                    _ => runs.push(place.into()),
+                }
+            }
+            let colour = ZONES[number % ZONES.len()];
+            runs.iter().for_each(|&run| self.tint(run, colour));
+            key.extend((!runs.is_empty()).then(|| (format!("{zone} zone"), colour)));
+        }
+        key
     }
 
     /// Tints some cells.

@@ -172,3 +172,19 @@ fn short(value: f64) -> String {
     let by = if unit == "k" { 1e3 } else { by };
     format!("{}{unit}", Amount::from_f64(value / by).unwrap_or_default())
 }
+
+/// A number with three significant digits, or all those before its point.
+pub fn figure(value: f64) -> String {
+    let places = (2.0 - value.abs().log10().floor()).clamp(0.0, 6.0);
+    let scale = 10f64.powf(places);
+    ((value * scale).round() / scale + 0.0).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_small_figure_keeps_its_digits() {
+        let figures = [0.0, 0.000_001, 0.012_345, -1.5, 12_345.6].map(super::figure);
+        assert_eq!(figures, ["0", "0.000001", "0.0123", "-1.5", "12346"]);
+    }
+}

@@ -57,8 +57,8 @@ impl Sheet {
         let mut canvas = Canvas::new(self.size, PAPER)?;
         let mut picture = Picture::new(world, &mut canvas, &self.panels, [Vec2::ZERO, self.size]);
         picture.maps(INK);
-        let mut key: Vec<_> =
-            self.layers.iter().map(|&it| (picture.layer(it), layer_colour(it))).collect();
+        let mut key = picture.zones();
+        key.extend(self.layers.iter().map(|&it| (picture.layer(it), layer_colour(it))));
         picture.things();
         key.extend(picture.carriers());
         for trail in &trails.0 {

@@ -1,0 +1,169 @@
+//! The selected thing: what it does and why, and what it holds.
+
+use eframe::egui::{DragValue, Grid, RichText, Ui};
+use townsfolk::{Amount, Id, OrderWhy, Why};
+
+use crate::{
+    session::Session,
+    theme::{ACCENT, BAD, FAINT, GOOD, RULE, TEXT, card, section},
+};
+
+/// Returns a bin that is to be charted.
+pub fn show(ui: &mut Ui, session: &mut Session) -> Option<String> {
+    let Some((id, why)) = session.selected.and_then(|id| Some((id, session.world.why(id).ok()?))) else {
+        return overview(ui, session);
+    };
+    let world = &session.world;
+    ui.heading(&*world.label(id));
+    let place = world.place_of(id).and_then(|place| world.describe(place)).map(|place| format!(" at {place}"));
+    ui.weak(format!("{}{}", world.kind(id).unwrap_or_default(), place.unwrap_or_default()));
+    ui.horizontal_wrapped(|ui| {
+        ui.toggle_value(&mut session.sights.follows, "Follow");
+        if session.character().is_some() {
+            let was_player = session.console.player() == Some(id);
+            let button = ui.selectable_label(was_player, "Play as").on_hover_text("Walk with W, A, S and D, or the arrows");
+            if button.clicked() {
+                if let Some(old) = session.console.player() {
+                    _ = session.world.cancel_all(old);
+                }
+                session.console.set_player(Some(id).filter(|_| !was_player));
+                if !was_player {
+                    let steered = session.world.steer(id, townsfolk::Vec2::ZERO);
+                    session.report(steered);
+                }
+            }
+        }
+    });
+    reasons(ui, session, id, &why);
+
+    let (world, owner) = (&session.world, session.word_for(id));
+    let bins = owned(world.bins_of(id).unwrap_or_default());
+    let items: Vec<_> = world.items_of(id).into_iter().map(|(item, count)| (format!("bag[{item}]"), count)).collect();
+    let is_named = world.name(id).is_some();
+    let charted = amounts(ui, session, "Bins", &owner, &[bins, items].concat());
+    links(ui, session, id);
+    charted.map(|bin| if is_named { format!("{owner}.{bin}") } else { bin })
+}
+
+fn owned(bins: Vec<(&str, Amount)>) -> Vec<(String, Amount)> {
+    bins.into_iter().map(|(bin, amount)| (bin.into(), amount)).collect()
+}
+
+fn overview(ui: &mut Ui, session: &mut Session) -> Option<String> {
+    let world = &session.world;
+    ui.heading("The world");
+    ui.weak("Click a character or a unit to see why it does what it does.");
+    section(ui, "Counts");
+    Grid::new("counts").min_col_width(110.0).show(ui, |ui| {
+        for (what, count) in [("characters", world.characters().len()), ("units", world.units().len()), ("carriers", world.carriers().len())] {
+            ui.label(what);
+            ui.monospace(count.to_string());
+            ui.end_row();
+        }
+    });
+    let rules = world.rules(None).unwrap_or_default();
+    notes(ui, "Rules", rules.iter().map(ToString::to_string));
+    let globals = owned(world.globals());
+    amounts(ui, session, "Globals", "global", &globals).map(|bin| format!("global.{bin}"))
+}
+
+fn reasons(ui: &mut Ui, session: &mut Session, id: Id, why: &Why) {
+    if !why.orders.is_empty() || why.status.is_some() {
+        section(ui, "Why");
+    }
+    for order in &why.orders {
+        card(ui, if order.running { ACCENT } else { RULE }, |ui| {
+            order_heading(ui, session, id, order);
+            for (depth, action) in order.actions.iter().enumerate() {
+                ui.horizontal_top(|ui| {
+                    ui.add_space(depth.min(8) as f32 * 9.0);
+                    let is_innermost = depth + 1 == order.actions.len();
+                    ui.add(eframe::egui::Label::new(RichText::new(action).color(if is_innermost { TEXT } else { FAINT })).wrap());
+                });
+            }
+            why.status.iter().filter(|_| order.running).for_each(|status| _ = ui.colored_label(GOOD, status));
+        });
+    }
+    if !why.orders.iter().any(|order| order.running) {
+        why.status.iter().for_each(|status| _ = ui.colored_label(GOOD, status));
+    }
+    notes(ui, "Notes", why.notes.iter().cloned());
+    if let Some(last) = &why.last_failure {
+        section(ui, &format!("Last failure · {}", session.world.time_at(last.tick)));
+        ui.colored_label(BAD, format!("{}: {}", last.action, last.failure));
+    }
+}
+
+fn order_heading(ui: &mut Ui, session: &mut Session, id: Id, order: &OrderWhy) {
+    ui.horizontal(|ui| {
+        let name = order.order.map_or("Routine".into(), |number| format!("Order {number}"));
+        ui.colored_label(if order.running { ACCENT } else { FAINT }, name);
+        let state = match (order.running, order.begun) {
+            (true, _) => "running",
+            (_, true) => "suspended",
+            _ => "waiting",
+        };
+        ui.label(RichText::new(format!("priority {} · {state}", order.priority)).small().color(FAINT));
+        if let Some(number) = order.order.filter(|_| ui.small_button("Cancel").clicked()) {
+            let cancelled = session.world.cancel(id, number);
+            session.report(cancelled);
+        }
+    });
+}
+
+fn notes(ui: &mut Ui, title: &str, lines: impl ExactSizeIterator<Item = String>) {
+    if lines.len() > 0 {
+        section(ui, title);
+        card(ui, RULE, |ui| lines.for_each(|line| _ = ui.label(line)));
+    }
+}
+
+/// Bins that can be dragged to other amounts. Returns one that is to be charted.
+fn amounts(ui: &mut Ui, session: &mut Session, title: &str, owner: &str, bins: &[(String, Amount)]) -> Option<String> {
+    let mut charted = None;
+    if !bins.is_empty() {
+        section(ui, title);
+    }
+    Grid::new(title).min_col_width(110.0).show(ui, |ui| {
+        for (bin, amount) in bins {
+            let label = ui.link(bin).on_hover_text("Chart it");
+            charted = label.clicked().then(|| bin.clone()).or(charted.take());
+            // A drag is one edit, made when it ends.
+            let key = ui.id().with((owner, bin));
+            let mut value = ui.data(|data| data.get_temp(key)).unwrap_or(amount.to_f64());
+            let pace = if value.abs() <= 1.0 && value.fract() != 0.0 { 0.005 } else { 0.25 };
+            let field = DragValue::new(&mut value).speed(pace).max_decimals(3).update_while_editing(false);
+            let field = ui.add_sized([90.0, 20.0], field).labelled_by(label.id);
+            if field.dragged() {
+                ui.data_mut(|data| data.insert_temp(key, value));
+            } else if field.drag_stopped() || field.changed() {
+                ui.data_mut(|data| data.remove::<f64>(key));
+                if (value - amount.to_f64()).abs() >= 5e-4 {
+                    session.execute(&format!("set {owner}.{} {}", bin.replace(' ', "_"), (value * 1e3).round() / 1e3));
+                }
+            }
+            ui.end_row();
+        }
+    });
+    charted
+}
+
+fn links(ui: &mut Ui, session: &mut Session, id: Id) {
+    let (world, mut chosen) = (&session.world, None);
+    let claims = world.claimants(id).into_iter().take(20).map(|who| ("claimed by", Some(who)));
+    let links: Vec<_> = world.links_of(id).unwrap_or_default().into_iter().chain(claims).collect();
+    if !links.is_empty() {
+        section(ui, "Links");
+    }
+    Grid::new("links").min_col_width(110.0).show(ui, |ui| {
+        for (link, to) in links {
+            ui.label(link);
+            match to {
+                Some(to) => chosen = ui.link(&*world.label(to)).clicked().then_some(to).or(chosen),
+                None => drop(ui.weak("none")),
+            }
+            ui.end_row();
+        }
+    });
+    chosen.into_iter().for_each(|to| session.go_to(to));
+}
