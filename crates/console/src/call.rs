@@ -79,12 +79,16 @@ impl<'a> Call<'a> {
 
     /// The rest of the line, which may not be empty.
     pub(crate) fn text(&mut self) -> Fallible<&'a str> {
-        Some(self.rest()).filter(|rest| !rest.is_empty()).ok_or_else(|| self.misuse("an argument is missing"))
+        Some(self.rest())
+            .filter(|rest| !rest.is_empty())
+            .ok_or_else(|| self.misuse("an argument is missing"))
     }
 
     /// The words up to a keyword, an option or the end.
     pub(crate) fn until(&mut self, keywords: &[&str]) -> Fallible<String> {
-        let ends = |word: &str| words::option(word).is_some() || keywords.iter().any(|it| it.eq_ignore_ascii_case(word));
+        let ends = |word: &str| {
+            words::option(word).is_some() || keywords.iter().any(|it| it.eq_ignore_ascii_case(word))
+        };
         let mut taken = Vec::new();
         while self.peek().is_some_and(|word| !ends(word)) {
             taken.push(self.word()?);
@@ -96,7 +100,8 @@ impl<'a> Call<'a> {
     pub(crate) fn options(&mut self) -> Fallible<InlineTable> {
         let mut options = InlineTable::new();
         while let Some((word, rest)) = words::split(self.rest)? {
-            let (key, value) = words::option(word).ok_or_else(|| self.misuse(&format!("`{word}` is not KEY=VALUE")))?;
+            let (key, value) = words::option(word)
+                .ok_or_else(|| self.misuse(&format!("`{word}` is not KEY=VALUE")))?;
             options.insert(World::name_key(key), words::value(value)?);
             self.rest = rest;
         }

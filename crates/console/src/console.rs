@@ -83,8 +83,11 @@ impl Console {
     fn build_anew(&mut self) -> Fallible<World> {
         let files = self.desk.design.files()?.0;
         let world = files.builder(&self.host).build()?;
-        let of_kind = || world.all(&world.query("player").ok()?).into_iter().find(|&id| world.body(id).is_ok());
-        (self.desk.player, self.desk.built) = (world.character("player").ok().or_else(of_kind), files);
+        let of_kind = || {
+            world.all(&world.query("player").ok()?).into_iter().find(|&id| world.body(id).is_ok())
+        };
+        (self.desk.player, self.desk.built) =
+            (world.character("player").ok().or_else(of_kind), files);
         Ok(world)
     }
 
@@ -105,7 +108,9 @@ impl Console {
         let result = self.dispatch(world, line).map_err(Error::of);
         // A line that was refused half way leaves nothing behind, unless it ran a script.
         if result.as_ref().is_err_and(|error| error.line.is_none()) && self.is_noted {
-            match self.past.back().is_some_and(|(desk, save)| desk.design.len() == self.edits() && *save == world.save()) {
+            match self.past.back().is_some_and(|(desk, save)| {
+                desk.design.len() == self.edits() && *save == world.save()
+            }) {
                 true => drop(self.past.pop_back()),
                 false => self.undo(world).map_err(Error::of)?,
             }
@@ -115,7 +120,12 @@ impl Console {
 
     /// Runs the text of a script, which `undo` then takes back as a whole. Errors bear its `path`,
     /// and the paths in it are relative to that.
-    pub fn run_script(&mut self, world: &mut World, path: impl AsRef<Path>, text: &str) -> Result<String, Error> {
+    pub fn run_script(
+        &mut self,
+        world: &mut World,
+        path: impl AsRef<Path>,
+        text: &str,
+    ) -> Result<String, Error> {
         self.is_noted = false;
         script::run(self, world, path.as_ref(), text)
     }
@@ -138,14 +148,19 @@ impl Console {
     /// Where edits are made: where the cursor was put, or else at the player, or else in the middle
     /// of the first map.
     pub fn cursor(&self, world: &World) -> Option<Place> {
-        let put = self.desk.cursor.as_ref().and_then(|(map, at)| Some(Place::new(world.map(map).ok()?, *at)));
+        let put = self
+            .desk
+            .cursor
+            .as_ref()
+            .and_then(|(map, at)| Some(Place::new(world.map(map).ok()?, *at)));
         let middle = || world.place(world.map_info(*world.maps().first()?).ok()?.name).ok();
         put.or_else(|| world.place_of(self.desk.player?).ok()).or_else(middle)
     }
 
     /// Puts the cursor somewhere.
     pub fn set_cursor(&mut self, world: &World, place: Place) {
-        self.desk.cursor = world.map_info(place.map).ok().map(|map| (map.name.into(), place.position));
+        self.desk.cursor =
+            world.map_info(place.map).ok().map(|map| (map.name.into(), place.position));
     }
 
     /// The folder or file that the world is read from, unless it was made here.
@@ -161,36 +176,44 @@ impl Console {
     pub(crate) fn find(&self, name: &str) -> Fallible<&Command> {
         let name = name.to_lowercase();
         self.commands.iter().find(|it| it.name().to_lowercase() == name).ok_or_else(|| {
-            let gaps = self.commands.iter().map(|it| (strsim::osa_distance(it.name(), &name), it.name()));
+            let gaps =
+                self.commands.iter().map(|it| (strsim::osa_distance(it.name(), &name), it.name()));
             let near = gaps.min().filter(|&(gap, near)| gap <= near.len().div_ceil(3));
-            let advice = near.map_or("`help` lists them".into(), |(_, near)| format!("did you mean `{near}`?"));
+            let advice = near
+                .map_or("`help` lists them".into(), |(_, near)| format!("did you mean `{near}`?"));
             format!("unknown command `{name}`; {advice}").into()
         })
     }
 
     pub(crate) fn dispatch(&mut self, world: &mut World, line: &str) -> Outcome {
         let line = line.trim_start_matches('\u{feff}').trim();
-        let Some((name, rest)) = words::split(if line.starts_with('#') { "" } else { line })? else {
+        let Some((name, rest)) = words::split(if line.starts_with('#') { "" } else { line })?
+        else {
             return Ok(String::new());
         };
         if self.depth >= Self::DEEPEST {
             return Err(format!("commands run each other at most {} deep", Self::DEEPEST).into());
         }
         let key = name.parse().ok().filter(|_| rest.is_empty());
-        let bound = key.map(|key: u8| self.hotkeys.get(&key).cloned().ok_or(format!("no hotkey {key} is bound")));
+        let bound = key.map(|key: u8| {
+            self.hotkeys.get(&key).cloned().ok_or(format!("no hotkey {key} is bound"))
+        });
         let command = match bound.transpose()? {
             Some(line) => Command::new(name, "", move |call| call.run(&line)),
             None => self.find(name)?.clone(),
         };
         if command.edits && !std::mem::replace(&mut self.is_noted, true) {
             self.past.push_back((self.desk.clone(), world.save()));
-            let bytes = |past: &VecDeque<(_, Vec<u8>)>| past.iter().skip(1).map(|it| it.1.len()).sum::<usize>();
+            let bytes = |past: &VecDeque<(_, Vec<u8>)>| {
+                past.iter().skip(1).map(|it| it.1.len()).sum::<usize>()
+            };
             while self.past.len() > Self::MOST_UNDOS || bytes(&self.past) > Self::MOST_UNDO_BYTES {
                 self.past.pop_front();
             }
         }
         self.depth += 1;
-        let outcome = (command.run)(&mut Call { world, console: self, usage: command.usage(), rest });
+        let outcome =
+            (command.run)(&mut Call { world, console: self, usage: command.usage(), rest });
         self.depth -= 1;
         outcome
     }
@@ -201,7 +224,11 @@ impl Console {
     }
 
     /// Makes edits that change the world's definition, or none if it would then have errors.
-    pub(crate) fn amend(&mut self, world: &mut World, edits: impl IntoIterator<Item = Edit>) -> Outcome {
+    pub(crate) fn amend(
+        &mut self,
+        world: &mut World,
+        edits: impl IntoIterator<Item = Edit>,
+    ) -> Outcome {
         let mut design = self.desk.design.clone();
         edits.into_iter().for_each(|edit| design.push(edit));
         self.migrate(world, design)

@@ -28,9 +28,20 @@ struct Run<'a> {
 
 type Fault = (usize, Box<dyn std::error::Error>);
 
-pub fn run(console: &mut Console, world: &mut World, path: &Path, text: &str) -> Result<String, Error> {
+pub fn run(
+    console: &mut Console,
+    world: &mut World,
+    path: &Path,
+    text: &str,
+) -> Result<String, Error> {
     let outer = std::mem::replace(&mut console.folder, path.parent().unwrap_or(path).into());
-    let mut run = Run { console, world, variables: Vec::new(), printed: String::new(), lines_left: MOST_LINES };
+    let mut run = Run {
+        console,
+        world,
+        variables: Vec::new(),
+        printed: String::new(),
+        lines_left: MOST_LINES,
+    };
     let result = parse(text).and_then(|lines| run.block(&lines));
     run.console.folder = outer;
     match result {
@@ -58,7 +69,8 @@ fn parse(text: &str) -> Result<Vec<Line<'_>>, Fault> {
             }
             "for" | "repeat" => outer.push((number, text, std::mem::take(&mut block))),
             "end" => {
-                let (number, text, before) = outer.pop().ok_or((number, "this `end` has no loop".into()))?;
+                let (number, text, before) =
+                    outer.pop().ok_or((number, "this `end` has no loop".into()))?;
                 let body = Some(std::mem::replace(&mut block, before));
                 block.push(Line { number, text, body });
             }
@@ -92,7 +104,8 @@ impl Run<'_> {
 
     fn spend(&mut self, lines: usize) -> Fallible<()> {
         let left = self.lines_left.checked_sub(lines);
-        self.lines_left = left.ok_or_else(|| format!("a script runs at most {MOST_LINES} lines"))?;
+        self.lines_left =
+            left.ok_or_else(|| format!("a script runs at most {MOST_LINES} lines"))?;
         Ok(())
     }
 
@@ -102,7 +115,9 @@ impl Run<'_> {
         let (name, rest) = if keyword == "for" { first_word(rest) } else { (String::new(), rest) };
         let list = match first_word(rest) {
             _ if keyword == "repeat" => format!("1..{rest}"),
-            (word, list) if word == "in" && !list.is_empty() && name.chars().all(is_in_name) => list.into(),
+            (word, list) if word == "in" && !list.is_empty() && name.chars().all(is_in_name) => {
+                list.into()
+            }
             _ => return Err("write `for i in 1..10`, or `for tile in sand grass`".into()),
         };
         let Some((first, last)) = list.split_once("..") else {
@@ -110,7 +125,11 @@ impl Run<'_> {
             self.spend(words.len())?;
             return Ok((name, Box::new(words.into_iter())));
         };
-        let whole = |text: &str| text.trim().parse::<i32>().map_err(|_| format!("`{}` is not a whole number", text.trim()));
+        let whole = |text: &str| {
+            text.trim()
+                .parse::<i32>()
+                .map_err(|_| format!("`{}` is not a whole number", text.trim()))
+        };
         let range = whole(first)?..=whole(last)?;
         self.spend(range.size_hint().0)?;
         Ok((name, Box::new(range.map(|number| number.to_string()))))
@@ -139,7 +158,9 @@ impl Run<'_> {
                 }
                 Some(first) if first.is_alphabetic() => {
                     let name = after.split(|it| !is_in_name(it)).next().unwrap_or(after);
-                    text += self.variable(name).ok_or_else(|| format!("no loop here has a `${name}`"))?;
+                    text += self
+                        .variable(name)
+                        .ok_or_else(|| format!("no loop here has a `${name}`"))?;
                     name.len()
                 }
                 other => {

@@ -54,6 +54,8 @@ pub fn table_for_world(table: &InlineTable) -> Fallible<Table> {
 
 /// A word of the form `KEY=VALUE`.
 pub fn option(word: &str) -> Option<(&str, &str)> {
-    let is_key = |key: &str| !key.is_empty() && key.chars().all(|it| it.is_alphanumeric() || "_-".contains(it));
+    let is_key = |key: &str| {
+        !key.is_empty() && key.chars().all(|it| it.is_alphanumeric() || "_-".contains(it))
+    };
     word.split_once('=').filter(|(key, _)| is_key(key))
 }

@@ -3,7 +3,7 @@
 use townsfolk::{Area, IVec2, LayerView, Layout, Vec2, World};
 
 use crate::{
-    Colour, Panel, Raster, Subject, Surface, layer_colour,
+    Colour, Panel, Raster, Subject, Surface,
     palette::{FLOOR, PATH, SKY, WOOD, with_opacity},
     tile_colour,
 };
@@ -93,14 +93,20 @@ pub(crate) fn range(layer: LayerView<'_>) -> [f64; 2] {
 }
 
 /// Tints each cell by how it lies between the least and the most.
-pub(crate) fn heat(surface: &mut dyn Surface, panel: &Panel, number: usize, layer: LayerView<'_>) {
+pub(crate) fn heat(
+    surface: &mut dyn Surface,
+    panel: &Panel,
+    number: usize,
+    layer: LayerView<'_>,
+    colour: Colour,
+) {
     let [min, max] = corners(panel, layer.area());
     surface.raster(Subject::Layer(number), min, max, &mut || {
         let [least, most] = range(layer);
         raster(layer.area(), |cell| {
             let share =
                 (layer.get(cell).unwrap_or_default().to_f64() - least) / (most - least).max(1e-9);
-            with_opacity(layer_colour(number), (share.sqrt() * 160.0) as u8)
+            with_opacity(colour, (share.sqrt() * 160.0) as u8)
         })
     });
 }

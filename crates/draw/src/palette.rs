@@ -1,4 +1,4 @@
-use townsfolk::Id;
+use townsfolk::{Id, World};
 
 /// Red, green, blue and opacity, from the high byte down.
 pub type Colour = u32;
@@ -15,7 +15,7 @@ pub(crate) const FLOOR: Colour = 0xece5_d5ff;
 pub(crate) const SKY: Colour = 0xdfec_f5ff;
 pub(crate) const WOOD: Colour = 0x9a6b_3fff;
 pub(crate) const PATH: Colour = 0xd9c7_a0ff;
-pub(crate) const HOTSPOT: Colour = 0xf2b7_0538;
+pub(crate) const HOTSPOT: Colour = 0xf2b7_0526;
 pub(crate) const CROWD: Colour = 0xd134_4bc0;
 pub(crate) const ZONES: [Colour; 4] = [0x3fa3_4d58, 0xe03a_9c48, 0x0aa5_c950, 0xf08c_0050];
 pub(crate) const CARRIERS: [Colour; 4] = [0x1111_11ff, 0xf08c_00ff, 0x0aa5_c9ff, 0xe03a_9cff];
@@ -53,10 +53,14 @@ pub fn person_colour(id: Id) -> Colour {
     PEOPLE[id.index() % PEOPLE.len()]
 }
 
-/// The colour of the layer with a number.
-pub fn layer_colour(number: usize) -> Colour {
-    const LAYERS: [Colour; 4] = [0x2563_c9ff, 0x7b2f_b4ff, 0x1d8a_4aff, 0xd96a_0bff];
-    LAYERS[number % LAYERS.len()]
+/// The colour of the layer with a number. Water is blue and woods are green.
+pub fn layer_colour(world: &World, number: usize) -> Colour {
+    const OTHERS: [Colour; 4] = [0xd96a_0bff, 0x7b2f_b4ff, 0xc22e_91ff, 0x0b8f_9cff];
+    match world.layers().get(number).map(|layer| layer.name().to_lowercase()).as_deref() {
+        Some("water") => 0x2563_c9ff,
+        Some("forest" | "lumber" | "trees" | "wood") => 0x1d8a_4aff,
+        _ => OTHERS[number % OTHERS.len()],
+    }
 }
 
 pub(crate) fn with_opacity(colour: Colour, opacity: u8) -> Colour {

@@ -68,7 +68,13 @@ impl<'a> Picture<'a> {
     pub fn layer(&mut self, number: usize) -> String {
         let Some(&layer) = self.world.layers().get(number) else { return String::new() };
         if let Some(panel) = self.panels.get(&layer.area().map) {
-            ground::heat(self.surface, panel, number, layer);
+            ground::heat(
+                self.surface,
+                panel,
+                number,
+                layer,
+                crate::layer_colour(self.world, number),
+            );
         }
         let [least, most] = ground::range(layer).map(figure);
         format!("{} {least} to {most}", layer.name())
@@ -82,7 +88,9 @@ impl<'a> Picture<'a> {
             let cells = self.world.zone_cells(zone).into_iter().flatten();
             for place in cells.filter(|place| self.panels.contains_key(&place.map)) {
                 match runs.last_mut() {
-                    Some(run) if (run.map, run.max + IVec2::X) == (place.map, place.cell()) => run.max.x += 1,
+                    Some(run) if (run.map, run.max + IVec2::X) == (place.map, place.cell()) => {
+                        run.max.x += 1
+                    }
                     _ => runs.push(place.into()),
                 }
             }
@@ -103,6 +111,25 @@ impl<'a> Picture<'a> {
         }
     }
 
+    /// Draws a line round some cells.
+    pub fn frame(&mut self, area: Area, colour: Colour) {
+        let Some(panel) = self.panels.get(&area.map) else { return };
+        let [min, max] = [area.min, area.max + 1].map(|cell| panel.pixel(cell.as_vec2()));
+        let (middle, half) = (min.midpoint(max), ((max - min) / 2.0).max(Vec2::splat(4.5)));
+        for (width, colour) in [(3.0, INK), (1.5, colour)] {
+            self.surface.line(&outline(middle, half), width, colour);
+        }
+    }
+
+    /// Draws a ring under whoever is at a place. Labels keep clear of it.
+    pub fn ring(&mut self, place: Place, colour: Colour) {
+        let Some((at, scale)) = self.locate(place) else { return };
+        let radius = (scale * 0.3).clamp(4.0, 24.0) + 5.0;
+        self.surface.disc(at, radius + 1.0, INK);
+        self.surface.disc(at, radius, colour);
+        self.taken.push([at - radius, at + radius]);
+    }
+
     /// Draws a way across a map.
     pub fn trail(&mut self, map: MapId, points: &[Vec2], colour: Colour) {
         if let Some(panel) = self.panels.get(&map) {
@@ -120,6 +147,9 @@ impl<'a> Picture<'a> {
                 let (middle, half) = (min.midpoint(max), ((max - min) / 2.0).max(Vec2::splat(3.0)));
                 let (half, colour) = if is_unit { (half * 0.7, WOOD) } else { (half, HOTSPOT) };
                 self.surface.block(middle - half, middle + half, colour);
+                if !is_unit {
+                    self.surface.line(&outline(middle, half), 1.0, HOTSPOT | 0xb0);
+                }
                 let name = self.world.name(id).or(self.world.kind(id).ok());
                 // Where cells are small, there is room only for the names of places.
                 let has_room = shown.len() <= MOST_NAMES && (!is_unit || max.x - min.x >= 8.0);
@@ -296,6 +326,12 @@ impl<'a> Picture<'a> {
             boxes.push([min, min + size]);
         }
     }
+}
+
+/// A closed line round a rectangle, from the middle of its top so that every corner is a joint.
+fn outline(middle: Vec2, half: Vec2) -> [Vec2; 6] {
+    [(0.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (0.0, -1.0)]
+        .map(|side| middle + half * Vec2::from(side))
 }
 
 /// Text in lines of about so many letters.

@@ -80,7 +80,9 @@ impl Totals {
 
     /// Looks its names up again, in a world whose definition may have changed.
     pub fn rebind(&mut self, world: &World) -> Result<()> {
-        self.columns.iter_mut().try_for_each(|(name, source)| Source::of(world, name).map(|new| *source = new))
+        self.columns
+            .iter_mut()
+            .try_for_each(|(name, source)| Source::of(world, name).map(|new| *source = new))
     }
 
     /// Adds a row.

@@ -96,14 +96,22 @@ impl Strokes<'_> {
 impl Motion {
     /// The position of each agent in some rows, at `blend` of the way to the next tick.
     pub fn positions(&self, store: &Store, rows: Range<usize>, blend: f32, out: &mut Vec<Vec2>) {
+        out.resize(rows.len(), Vec2::ZERO);
+        self.positions_into(store, rows, blend, out);
+    }
+
+    /// The same, into a slice that is as long as `rows`.
+    pub fn positions_into(&self, store: &Store, rows: Range<usize>, blend: f32, out: &mut [Vec2]) {
         let Store { roster, state } = store;
         let (origins, velocities, since) = (roster.column(), roster.column(), roster.column());
         let strokes = rows!(origins)[rows.clone()]
             .iter()
             .zip(&rows!(velocities)[rows.clone()])
             .zip(&rows!(since)[rows.clone()]);
-        out.clear();
-        out.extend(strokes.map(|((&o, &v), &since)| along(o, v, since, state.tick, blend)));
+        let tick = state.tick;
+        for (out, ((&o, &v), &since)) in out.iter_mut().zip(strokes) {
+            *out = along(o, v, since, tick, blend);
+        }
         if blend > 0.0 || !self.traffic.flights.is_empty() {
             // Those who are in the air, or turn a corner before the next tick, are not on a line.
             self.survey(store, |survey| {

@@ -109,7 +109,13 @@ impl World {
 
     /// The name and count of each item in a thing's bag.
     pub fn items_of(&self, id: Id) -> Vec<(&str, Amount)> {
-        let counted = self.store.state.words.items.iter().filter_map(|item| Some((item, self.item(id, item).ok()?)));
+        let counted = self
+            .store
+            .state
+            .words
+            .items
+            .iter()
+            .filter_map(|item| Some((item, self.item(id, item).ok()?)));
         counted.filter(|&(_, count)| count != Amount::default()).collect()
     }
 
@@ -129,6 +135,12 @@ impl World {
     /// order. This is the fastest way to read a crowd.
     pub fn positions(&self, out: &mut Vec<Vec2>) {
         self.motion.positions(&self.store, 0..self.brains.len(), self.pace.blend(), out);
+    }
+
+    /// The same as [`positions`](Self::positions), into memory of the host's: as many as fit in it.
+    pub fn positions_into(&self, out: &mut [Vec2]) {
+        let count = self.brains.len().min(out.len());
+        self.motion.positions_into(&self.store, 0..count, self.pace.blend(), &mut out[..count]);
     }
 
     /// Fills `out` with the map of each of the [`characters`](Self::characters), in their order.

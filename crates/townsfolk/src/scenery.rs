@@ -224,13 +224,21 @@ impl World {
     /// first, then the units that cover it, then the named hotspots, each smallest first.
     pub fn things_at(&self, place: Place) -> Vec<Id> {
         let mut found = self.within(place, 1.5, &crate::Query::default());
-        let is_near = |at: Place| at.cell() == place.cell() || at.position.distance(place.position) <= 0.5;
-        found.retain(|&id| self.store.state.row(id).is_some() && self.place_of(id).is_ok_and(is_near));
+        let is_near =
+            |at: Place| at.cell() == place.cell() || at.position.distance(place.position) <= 0.5;
+        found.retain(|&id| {
+            self.store.state.row(id).is_some() && self.place_of(id).is_ok_and(is_near)
+        });
         for things in [self.units(), self.hotspots()] {
-            let covers = |area: &Area| area.map == place.map && place.cell().clamp(area.min, area.max) == place.cell();
+            let covers = |area: &Area| {
+                area.map == place.map && place.cell().clamp(area.min, area.max) == place.cell()
+            };
             let size = |area: Area| (area.max - area.min + 1).as_i64vec2().element_product();
-            let sized = things.into_iter().filter_map(|id| Some((size(self.area_of(id).ok().filter(covers)?), id)));
-            found.extend(std::collections::BTreeSet::from_iter(sized).into_iter().map(|(_, id)| id));
+            let sized = things
+                .into_iter()
+                .filter_map(|id| Some((size(self.area_of(id).ok().filter(covers)?), id)));
+            found
+                .extend(std::collections::BTreeSet::from_iter(sized).into_iter().map(|(_, id)| id));
         }
         found
     }

@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 
 use eframe::egui::{
-    self, Color32, ColorImage, FontId, Mesh, Painter, Pos2, Rect, Stroke, TextureHandle, TextureOptions, pos2, vec2,
+    self, Color32, ColorImage, FontId, Mesh, Painter, Pos2, Rect, Stroke, TextureHandle,
+    TextureOptions, pos2, vec2,
 };
 use townsfolk::Vec2;
 use townsfolk_draw::{Colour, Raster, Subject, Surface};
@@ -48,7 +49,11 @@ impl<'a> Brush<'a> {
     }
 
     fn galley(&self, text: &str, size: f32) -> std::sync::Arc<egui::Galley> {
-        self.painter.layout_no_wrap(text.into(), FontId::proportional(size.round()), Color32::PLACEHOLDER)
+        self.painter.layout_no_wrap(
+            text.into(),
+            FontId::proportional(size.round()),
+            Color32::PLACEHOLDER,
+        )
     }
 }
 
@@ -68,7 +73,8 @@ impl Surface for Brush<'_> {
     }
 
     fn line(&mut self, points: &[Vec2], width: f32, colour: Colour) {
-        self.painter().line(points.iter().copied().map(pos).collect(), Stroke::new(width, colour32(colour)));
+        self.painter()
+            .line(points.iter().copied().map(pos).collect(), Stroke::new(width, colour32(colour)));
     }
 
     fn text(&mut self, text: &str, left: Vec2, size: f32, [ink, halo]: [Colour; 2]) {
@@ -90,7 +96,10 @@ impl Surface for Brush<'_> {
         let texture = self.textures.entry(subject).or_insert_with(|| {
             let Raster { size, colours } = make();
             let image = ColorImage::new(size, colours.into_iter().map(colour32).collect());
-            let options = TextureOptions { minification: egui::TextureFilter::Linear, ..TextureOptions::NEAREST };
+            let options = TextureOptions {
+                minification: egui::TextureFilter::Linear,
+                ..TextureOptions::NEAREST
+            };
             painter.ctx().load_texture("cells", image, options)
         });
         let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));

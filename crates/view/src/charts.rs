@@ -26,7 +26,11 @@ impl Charts {
     pub fn new(world: &World) -> Self {
         let globals = world.globals().into_iter().map(|(bin, _)| format!("global.{bin}"));
         let mut charts = Self::default();
-        Totals::usual(world).into_iter().chain(globals).take(6).for_each(|name| charts.track(world, &name));
+        Totals::usual(world)
+            .into_iter()
+            .chain(globals)
+            .take(6)
+            .for_each(|name| charts.track(world, &name));
         charts.charts.reverse();
         charts
     }
@@ -35,7 +39,10 @@ impl Charts {
         let totals = Totals::new(world, &[name.into()]);
         self.refusal = totals.as_ref().err().map(ToString::to_string);
         if !self.charts.iter().any(|(totals, _)| totals.names().eq([name])) {
-            self.charts.splice(..0, totals.map(|totals| (totals, u64::from(world.ticks_per_second()) / 2 + 1)));
+            self.charts.splice(
+                ..0,
+                totals.map(|totals| (totals, u64::from(world.ticks_per_second()) / 2 + 1)),
+            );
         }
     }
 
@@ -53,7 +60,8 @@ impl Charts {
                 totals.retain(|number, _| number % 2 == 0);
                 *period *= 2;
             }
-            totals.rows().last().is_some_and(|row| world.tick() < row.0 + *period) || totals.sample(world).is_ok()
+            totals.rows().last().is_some_and(|row| world.tick() < row.0 + *period)
+                || totals.sample(world).is_ok()
         });
     }
 
@@ -61,9 +69,12 @@ impl Charts {
         let typed = ui.horizontal(|ui| {
             let label = ui.label("Chart");
             let hint = "a bin, a layer, a kind to count, Ada.gold or wood.made";
-            let field = ui.add(TextEdit::singleline(&mut self.typed).hint_text(hint).desired_width(380.0));
+            let field =
+                ui.add(TextEdit::singleline(&mut self.typed).hint_text(hint).desired_width(380.0));
             let field = field.labelled_by(label.id);
-            self.refusal.iter().for_each(|why| _ = ui.colored_label(BAD, why.lines().next().unwrap_or_default()).on_hover_text(why));
+            self.refusal.iter().for_each(|why| {
+                _ = ui.colored_label(BAD, why.lines().next().unwrap_or_default()).on_hover_text(why)
+            });
             field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
         });
         if typed.inner && !self.typed.trim().is_empty() {
@@ -73,7 +84,10 @@ impl Charts {
         let share = ui.available_width() / self.charts.len().clamp(2, 3) as f32 - 8.0;
         let size = vec2(share.max(230.0), (ui.available_height() - 30.0).max(50.0));
         ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| {
-            ui.horizontal_top(|ui| self.charts.retain(|(totals, _)| ui.vertical(|ui| chart(ui, world, totals, size)).inner));
+            ui.horizontal_top(|ui| {
+                self.charts
+                    .retain(|(totals, _)| ui.vertical(|ui| chart(ui, world, totals, size)).inner)
+            });
         });
     }
 }
@@ -83,10 +97,18 @@ fn chart(ui: &mut Ui, world: &World, totals: &Totals, size: eframe::egui::Vec2) 
     let heading = ui.horizontal(|ui| {
         ui.label(totals.names().collect::<String>());
         totals.rows().last().iter().for_each(|row| _ = ui.colored_label(GOLD, short(row.1[0])));
-        !ui.add(eframe::egui::Button::new("×").small().frame(false)).on_hover_text("Close").clicked()
+        !ui.add(eframe::egui::Button::new("×").small().frame(false))
+            .on_hover_text("Close")
+            .clicked()
     });
     let (response, painter) = ui.allocate_painter(size, Sense::hover());
     let corners = [response.rect.min, response.rect.max].map(vec);
-    totals.plot(world, 0, &mut Brush::new(&painter, &mut Textures::new()), corners, [FAINT, RULE, ACCENT].map(colour));
+    totals.plot(
+        world,
+        0,
+        &mut Brush::new(&painter, &mut Textures::new()),
+        corners,
+        [FAINT, RULE, ACCENT].map(colour),
+    );
     heading.inner
 }

@@ -1,27 +1,34 @@
 //! The selected thing: what it does and why, and what it holds.
 
-use eframe::egui::{DragValue, Grid, RichText, Ui};
+use eframe::egui::{Button, DragValue, Grid, RichText, Ui};
 use townsfolk::{Amount, Id, OrderWhy, Why};
 
 use crate::{
     session::Session,
-    theme::{ACCENT, BAD, FAINT, GOOD, RULE, TEXT, card, section},
+    theme::{ACCENT, BAD, FAINT, GOOD, RULE, TEXT, card, name_box, section},
 };
 
 /// Returns a bin that is to be charted.
 pub fn show(ui: &mut Ui, session: &mut Session) -> Option<String> {
-    let Some((id, why)) = session.selected.and_then(|id| Some((id, session.world.why(id).ok()?))) else {
+    let Some((id, why)) = session.selected.and_then(|id| Some((id, session.world.why(id).ok()?)))
+    else {
         return overview(ui, session);
     };
     let world = &session.world;
     ui.heading(&*world.label(id));
-    let place = world.place_of(id).and_then(|place| world.describe(place)).map(|place| format!(" at {place}"));
+    let place = world
+        .place_of(id)
+        .and_then(|place| world.describe(place))
+        .map(|place| format!(" at {place}"));
     ui.weak(format!("{}{}", world.kind(id).unwrap_or_default(), place.unwrap_or_default()));
     ui.horizontal_wrapped(|ui| {
-        ui.toggle_value(&mut session.sights.follows, "Follow");
+        session.sights.follows ^=
+            ui.add(Button::new("Follow").selected(session.sights.follows)).clicked();
         if session.character().is_some() {
             let was_player = session.console.player() == Some(id);
-            let button = ui.selectable_label(was_player, "Play as").on_hover_text("Walk with W, A, S and D, or the arrows");
+            let button = ui
+                .add(Button::new("Play as").selected(was_player))
+                .on_hover_text("Walk with W, A, S and D, or the arrows");
             if button.clicked() {
                 if let Some(old) = session.console.player() {
                     _ = session.world.cancel_all(old);
@@ -38,7 +45,11 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<String> {
 
     let (world, owner) = (&session.world, session.word_for(id));
     let bins = owned(world.bins_of(id).unwrap_or_default());
-    let items: Vec<_> = world.items_of(id).into_iter().map(|(item, count)| (format!("bag[{item}]"), count)).collect();
+    let items: Vec<_> = world
+        .items_of(id)
+        .into_iter()
+        .map(|(item, count)| (format!("bag[{item}]"), count))
+        .collect();
     let is_named = world.name(id).is_some();
     let charted = amounts(ui, session, "Bins", &owner, &[bins, items].concat());
     links(ui, session, id);
@@ -55,7 +66,11 @@ fn overview(ui: &mut Ui, session: &mut Session) -> Option<String> {
     ui.weak("Click a character or a unit to see why it does what it does.");
     section(ui, "Counts");
     Grid::new("counts").min_col_width(110.0).show(ui, |ui| {
-        for (what, count) in [("characters", world.characters().len()), ("units", world.units().len()), ("carriers", world.carriers().len())] {
+        for (what, count) in [
+            ("characters", world.characters().len()),
+            ("units", world.units().len()),
+            ("carriers", world.carriers().len()),
+        ] {
             ui.label(what);
             ui.monospace(count.to_string());
             ui.end_row();
@@ -78,10 +93,20 @@ fn reasons(ui: &mut Ui, session: &mut Session, id: Id, why: &Why) {
                 ui.horizontal_top(|ui| {
                     ui.add_space(depth.min(8) as f32 * 9.0);
                     let is_innermost = depth + 1 == order.actions.len();
-                    ui.add(eframe::egui::Label::new(RichText::new(action).color(if is_innermost { TEXT } else { FAINT })).wrap());
+                    ui.add(
+                        eframe::egui::Label::new(RichText::new(action).color(if is_innermost {
+                            TEXT
+                        } else {
+                            FAINT
+                        }))
+                        .wrap(),
+                    );
                 });
             }
-            why.status.iter().filter(|_| order.running).for_each(|status| _ = ui.colored_label(GOOD, status));
+            why.status
+                .iter()
+                .filter(|_| order.running)
+                .for_each(|status| _ = ui.colored_label(GOOD, status));
         });
     }
     if !why.orders.iter().any(|order| order.running) {
@@ -103,7 +128,9 @@ fn order_heading(ui: &mut Ui, session: &mut Session, id: Id, order: &OrderWhy) {
             (_, true) => "suspended",
             _ => "waiting",
         };
-        ui.label(RichText::new(format!("priority {} · {state}", order.priority)).small().color(FAINT));
+        ui.label(
+            RichText::new(format!("priority {} · {state}", order.priority)).small().color(FAINT),
+        );
         if let Some(number) = order.order.filter(|_| ui.small_button("Cancel").clicked()) {
             let cancelled = session.world.cancel(id, number);
             session.report(cancelled);
@@ -119,7 +146,13 @@ fn notes(ui: &mut Ui, title: &str, lines: impl ExactSizeIterator<Item = String>)
 }
 
 /// Bins that can be dragged to other amounts. Returns one that is to be charted.
-fn amounts(ui: &mut Ui, session: &mut Session, title: &str, owner: &str, bins: &[(String, Amount)]) -> Option<String> {
+fn amounts(
+    ui: &mut Ui,
+    session: &mut Session,
+    title: &str,
+    owner: &str,
+    bins: &[(String, Amount)],
+) -> Option<String> {
     let mut charted = None;
     if !bins.is_empty() {
         section(ui, title);
@@ -132,14 +165,22 @@ fn amounts(ui: &mut Ui, session: &mut Session, title: &str, owner: &str, bins: &
             let key = ui.id().with((owner, bin));
             let mut value = ui.data(|data| data.get_temp(key)).unwrap_or(amount.to_f64());
             let pace = if value.abs() <= 1.0 && value.fract() != 0.0 { 0.005 } else { 0.25 };
-            let field = DragValue::new(&mut value).speed(pace).max_decimals(3).update_while_editing(false);
-            let field = ui.add_sized([90.0, 20.0], field).labelled_by(label.id);
+            let field = DragValue::new(&mut value)
+                .speed(pace)
+                .custom_formatter(|value, _| ((value * 1e3).round() / 1e3).to_string())
+                .update_while_editing(false);
+            let field = ui.add_sized([90.0, 20.0], field);
+            name_box(&field, &format!("Amount of {bin}"));
             if field.dragged() {
                 ui.data_mut(|data| data.insert_temp(key, value));
             } else if field.drag_stopped() || field.changed() {
                 ui.data_mut(|data| data.remove::<f64>(key));
                 if (value - amount.to_f64()).abs() >= 5e-4 {
-                    session.execute(&format!("set {owner}.{} {}", bin.replace(' ', "_"), (value * 1e3).round() / 1e3));
+                    session.execute(&format!(
+                        "set {owner}.{} {}",
+                        bin.replace(' ', "_"),
+                        (value * 1e3).round() / 1e3
+                    ));
                 }
             }
             ui.end_row();

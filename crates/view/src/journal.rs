@@ -26,7 +26,9 @@ impl Journal {
         for event in events.iter().filter(|event| !is_crowd || event.who == selected) {
             let (text, colour) = match &event.what {
                 What::Say { text, .. } => (format!("“{text}”"), GOLD),
-                What::Applied { action: name, .. } | What::Signal { name, .. } => (name.to_string(), TEXT),
+                What::Applied { action: name, .. } | What::Signal { name, .. } => {
+                    (name.to_string(), TEXT)
+                }
                 What::Verb { name, arguments, .. } => (format!("{name} {arguments}"), TEXT),
                 What::Failed { action, failure, .. } => (format!("{action}: {failure}"), BAD),
                 What::Door { .. } if event.who == selected => {
@@ -45,17 +47,31 @@ impl Journal {
         let mut chosen = None;
         if world.characters().len() > Self::CROWD {
             ui.weak("In a crowd, only the events of the selected character are kept.");
+        } else if self.0.is_empty() {
+            ui.weak("Nothing has been said or done yet.");
         }
         ui.spacing_mut().item_spacing.y = 0.0;
-        ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).show_rows(ui, 18.0, self.0.len(), |ui, rows| {
-            for Entry { tick, who, text, colour } in self.0.range(rows) {
-                ui.horizontal(|ui| {
-                    ui.label(RichText::new(world.time_at(*tick).to_string()).monospace().color(FAINT));
-                    chosen = who.filter(|&who| ui.link(&*world.label(who)).clicked()).or(chosen);
-                    ui.add(eframe::egui::Label::new(RichText::new(text).color(*colour)).truncate());
-                });
-            }
-        });
+        ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).show_rows(
+            ui,
+            18.0,
+            self.0.len(),
+            |ui, rows| {
+                for Entry { tick, who, text, colour } in self.0.range(rows) {
+                    ui.horizontal(|ui| {
+                        ui.label(
+                            RichText::new(world.time_at(*tick).to_string())
+                                .monospace()
+                                .color(FAINT),
+                        );
+                        chosen =
+                            who.filter(|&who| ui.link(&*world.label(who)).clicked()).or(chosen);
+                        ui.add(
+                            eframe::egui::Label::new(RichText::new(text).color(*colour)).truncate(),
+                        );
+                    });
+                }
+            },
+        );
         chosen
     }
 }

@@ -34,7 +34,9 @@ fn run(Args { world, script, paused }: Args) -> Result<()> {
     viewer.set_paused(paused);
     script.iter().for_each(|path| viewer.execute(&format!("run \"{}\"", path.display())));
     let title = world.map_or("townsfolk".into(), |path| format!("{} – townsfolk", path.display()));
-    let viewport = egui::ViewportBuilder::default().with_inner_size([1440.0, 900.0]).with_min_inner_size([900.0, 560.0]);
+    let viewport = egui::ViewportBuilder::default()
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([900.0, 560.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     eframe::run_native(&title, options, Box::new(|_| Ok(Box::new(Window(viewer)))))
         .map_err(|error| anyhow!("cannot open a window: {error}"))

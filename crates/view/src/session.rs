@@ -67,7 +67,9 @@ impl Session {
         let hint = (Tone::Reply, "`help` lists the commands, and Tab completes.".into());
         Ok(Self {
             log: warnings.chain([hint]).collect(),
-            selected: console.player().or_else(|| world.characters().iter().copied().find(|&id| world.name(id).is_some())),
+            selected: console.player().or_else(|| {
+                world.characters().iter().copied().find(|&id| world.name(id).is_some())
+            }),
             world,
             console,
             speech: Speech::default(),
@@ -128,7 +130,8 @@ impl Session {
         let (started, tick) = (Instant::now(), self.world.tick());
         let events = run(&mut self.world);
         if let steps @ 1.. = self.world.tick() - tick {
-            self.step_seconds += (started.elapsed().as_secs_f64() / steps as f64 - self.step_seconds) * 0.1;
+            self.step_seconds +=
+                (started.elapsed().as_secs_f64() / steps as f64 - self.step_seconds) * 0.1;
         }
         self.selected = self.selected.filter(|&id| self.world.exists(id));
         self.speech.listen(&self.world, &events, self.watched);
@@ -154,7 +157,10 @@ impl Session {
     /// Orders the player, or else the selected character, to a place.
     pub fn send(&mut self, to: Place) {
         if let Some(who) = self.console.player().or(self.character()) {
-            let step = self.world.describe(to).map(|place| Order::new(format!("go to {place}")).replacing());
+            let step = self
+                .world
+                .describe(to)
+                .map(|place| Order::new(format!("go to {place}")).replacing());
             let given = step.and_then(|step| self.world.order(who, step));
             self.report(given);
         }

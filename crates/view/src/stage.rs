@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use eframe::egui::{self, Align2, Color32, FontId, Painter, Response, Sense, Stroke, StrokeKind, Ui, vec2};
-use townsfolk::{Area, IVec2, Id, MapId, Place, Query, Vec2, World};
+use eframe::egui::{self, Align2, FontId, Painter, Response, Sense, Ui, vec2};
+use townsfolk::{Area, IVec2, Id, Layout, MapId, Place, Query, Vec2, World};
 use townsfolk_draw::{Panel, Picture, Subject, person_colour};
 
 use crate::{
-    brush::{Brush, Textures, colour, pos, vec},
+    brush::{Brush, Textures, colour, vec},
     session::Session,
     theme::{BACKDROP, FAINT, GOLD, TEXT},
 };
@@ -41,9 +41,11 @@ impl Camera {
         let (middle, room) = (vec(response.rect.center()), vec(response.rect.size().to_pos2()));
         let whole = (room / size).min_element().clamp(1e-6, closest);
         let (mut centre, mut zoom) = self.moved.unwrap_or((size / 2.0, whole));
-        let wheel = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 250.0).exp());
+        let wheel =
+            ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 250.0).exp());
         if let Some(pointer) = response.hover_pos().filter(|_| wheel != 1.0) {
-            let (offset, next) = (vec(pointer) - middle, (zoom * wheel).clamp(whole / 4.0, closest));
+            let (offset, next) =
+                (vec(pointer) - middle, (zoom * wheel).clamp(whole / 4.0, closest));
             (centre, zoom) = (centre + offset / zoom - offset / next, next);
             self.moved = Some((centre, zoom));
         }
@@ -67,35 +69,60 @@ impl Stage {
     }
 
     pub fn locate(&self, place: Place) -> Option<Vec2> {
-        self.shown.iter().find(|panel| panel.map == place.map).map(|panel| panel.pixel(place.position))
+        self.shown
+            .iter()
+            .find(|panel| panel.map == place.map)
+            .map(|panel| panel.pixel(place.position))
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::CLICK | Sense::DRAG);
+        let (response, painter) =
+            ui.allocate_painter(ui.available_size(), Sense::CLICK | Sense::DRAG);
         let followed = session.selected.filter(|_| session.sights.follows);
-        let wanted = session.sights.wanted.take().or(followed).and_then(|id| whereabouts(&session.world, id));
-        if let Some(place) = wanted.filter(|place| self.laid.is_some() && self.locate(*place).is_none()) {
+        let wanted = session
+            .sights
+            .wanted
+            .take()
+            .or(followed)
+            .and_then(|id| whereabouts(&session.world, id));
+        if let Some(place) =
+            wanted.filter(|place| self.laid.is_some() && self.locate(*place).is_none())
+        {
             session.sights.map = Some(place.map);
         }
         self.lay_out(session, response.rect.aspect_ratio());
         if self.sheet.0.is_empty() {
             let hint = "There is no map yet. Type `newmap yard 20 12` or `gen overworld` below.";
-            painter.text(response.rect.center(), Align2::CENTER_CENTER, hint, FontId::proportional(15.0), FAINT);
+            painter.text(
+                response.rect.center(),
+                Align2::CENTER_CENTER,
+                hint,
+                FontId::proportional(15.0),
+                FAINT,
+            );
             return;
         }
         session.sights.follows &= !response.dragged();
         if let Some((place, (centre, zoom))) = wanted.zip(self.camera.moved.as_mut())
             && let Some(panel) = self.sheet.0.iter().find(|panel| panel.map == place.map)
         {
-            let (at, slack) = (panel.pixel(place.position), vec(response.rect.size().to_pos2()) / *zoom / 6.0);
+            let (at, slack) =
+                (panel.pixel(place.position), vec(response.rect.size().to_pos2()) / *zoom / 6.0);
             *centre = centre.clamp(at - slack, at + slack);
         }
         let finest = self.sheet.0.iter().map(|panel| panel.scale).fold(f32::MAX, f32::min);
         let (origin, zoom) = self.camera.steer(ui, &response, self.sheet.1, 96.0 / finest);
-        let moved = |panel: &Panel| Panel { corner: origin + panel.corner * zoom, scale: panel.scale * zoom, ..*panel };
+        let moved = |panel: &Panel| Panel {
+            corner: origin + panel.corner * zoom,
+            scale: panel.scale * zoom,
+            ..*panel
+        };
         self.shown = self.sheet.0.iter().map(moved).collect();
 
-        let pointed = response.hover_pos().or(response.interact_pointer_pos()).and_then(|at| self.place_at(vec(at)));
+        let pointed = response
+            .hover_pos()
+            .or(response.interact_pointer_pos())
+            .and_then(|at| self.place_at(vec(at)));
         if let Some((place, scale)) = pointed {
             if response.clicked() {
                 session.selected = pick(&session.world, place, scale);
@@ -108,10 +135,13 @@ impl Stage {
             }
         }
         let note = self.draw(&painter, session, pointed.map(|(place, _)| place));
-        self.marks(&painter, session);
         let text = painter.layout_no_wrap(note, FontId::proportional(12.0), TEXT);
         let corner = response.rect.left_bottom() + vec2(10.0, -8.0 - text.size().y);
-        painter.rect_filled(egui::Rect::from_min_size(corner, text.size()).expand(4.0), 4.0, BACKDROP.gamma_multiply(0.9));
+        painter.rect_filled(
+            egui::Rect::from_min_size(corner, text.size()).expand(4.0),
+            4.0,
+            BACKDROP.gamma_multiply(0.9),
+        );
         painter.galley(corner, text, TEXT);
     }
 
@@ -135,9 +165,16 @@ impl Stage {
                 let mut panels = panels.clone();
                 let size = Panel::arrange(world, &mut panels, width);
                 let room = size.x.max(size.y * aspect).powi(2);
-                (panels.iter().map(|panel| panel.size().element_product()).sum::<f32>() / room, (panels, size))
+                (
+                    panels.iter().map(|panel| panel.size().element_product()).sum::<f32>() / room,
+                    (panels, size),
+                )
             });
-            self.sheet = arranged.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1).unwrap_or_default();
+            self.sheet = arranged
+                .into_iter()
+                .max_by(|a, b| a.0.total_cmp(&b.0))
+                .map(|best| best.1)
+                .unwrap_or_default();
             self.sheet.1.y += Panel::GAP / 2.0;
             self.refit();
         }
@@ -147,14 +184,21 @@ impl Stage {
 
     /// The place under a pixel, and its map's scale.
     fn place_at(&self, pixel: Vec2) -> Option<(Place, f32)> {
-        let holds = |panel: &&Panel| pixel.cmpge(panel.corner).all() && pixel.cmplt(panel.corner + panel.size()).all();
-        self.shown.iter().find(holds).map(|panel| (Place::new(panel.map, panel.position(pixel)), panel.scale))
+        let holds = |panel: &&Panel| {
+            pixel.cmpge(panel.corner).all() && pixel.cmplt(panel.corner + panel.size()).all()
+        };
+        self.shown
+            .iter()
+            .find(holds)
+            .map(|panel| (Place::new(panel.map, panel.position(pixel)), panel.scale))
     }
 
     /// Draws the world, and returns what there is to say about the place under the mouse.
     fn draw(&mut self, painter: &Painter, session: &Session, pointed: Option<Place>) -> String {
         let (world, sights, character) = (&session.world, &session.sights, session.character());
-        if self.tinted.is_none_or(|(at, tick)| tick != world.tick() && (session.is_paused || at.elapsed() > Self::TINT_PERIOD)) {
+        if self.tinted.is_none_or(|(at, tick)| {
+            tick != world.tick() && (session.is_paused || at.elapsed() > Self::TINT_PERIOD)
+        }) {
             self.textures.retain(|subject, _| !matches!(subject, Subject::Layer(_)));
             self.tinted = Some((Instant::now(), world.tick()));
         }
@@ -166,103 +210,138 @@ impl Stage {
         let mut brush = Brush::new(painter, &mut self.textures);
         let mut picture = Picture::new(world, &mut brush, &self.shown, view);
         let mut notes: Vec<_> = pointed.iter().flat_map(|&place| world.describe(place)).collect();
-        notes.extend(pointed.and_then(|place| world.tile(place.map, place.cell())).map(String::from));
+        notes.extend(
+            pointed.and_then(|place| world.tile(place.map, place.cell())).map(String::from),
+        );
         picture.maps(colour(TEXT));
         if sights.zones {
             picture.zones();
-            notes.extend(pointed.and_then(|place| world.zone(place)).map(|zone| format!("{zone} zone")));
+            notes.extend(
+                pointed.and_then(|place| world.zone(place)).map(|zone| format!("{zone} zone")),
+            );
         }
-        for (number, layer) in world.layers().iter().enumerate().filter(|(_, it)| sights.layers.contains(it.name())) {
+        for (number, layer) in
+            world.layers().iter().enumerate().filter(|(_, it)| sights.layers.contains(it.name()))
+        {
             let range = picture.layer(number);
-            let here = pointed.filter(|place| place.map == layer.area().map).and_then(|place| layer.get(place.cell()));
-            notes.push(here.map_or(range, |amount| format!("{} {}", layer.name(), crate::theme::short(amount))));
+            let here = pointed
+                .filter(|place| place.map == layer.area().map)
+                .and_then(|place| layer.get(place.cell()));
+            notes.push(here.map_or(range, |amount| {
+                format!("{} {}", layer.name(), crate::theme::short(amount))
+            }));
         }
         for &(area, is_reached) in self.reach.iter().flat_map(|reach| &reach.1) {
             picture.tint(area, if is_reached { 0x1d8a_4a48 } else { 0xd134_4b70 });
         }
         picture.things();
-        let is_shown = |&id: &Id| world.body(id).is_ok_and(|body| self.shown.iter().any(|it| it.map == body.map));
-        let others = world.characters().iter().copied().take(if sights.routes { usize::MAX } else { 0 });
+        let is_shown = |&id: &Id| {
+            world.body(id).is_ok_and(|body| self.shown.iter().any(|it| it.map == body.map))
+        };
+        let others =
+            world.characters().iter().copied().take(if sights.routes { usize::MAX } else { 0 });
         for id in others.filter(is_shown).take(Self::MOST_ROUTES).chain(character) {
-            let places = whereabouts(world, id).into_iter().chain(world.route_ahead(id).unwrap_or_default());
+            let places =
+                whereabouts(world, id).into_iter().chain(world.route_ahead(id).unwrap_or_default());
             trail(&mut picture, &places.collect::<Vec<_>>(), person_colour(id) - 0x50);
         }
         if let Some((id, goal)) = character.zip(pointed).filter(|_| sights.reach) {
-            notes.push(world.route(id, goal).map_or_else(|why| why.to_string(), |route| {
-                let places: Vec<_> = whereabouts(world, id).into_iter().chain(route.places).collect();
-                trail(&mut picture, &places, 0x1111_11d0);
-                format!("a route of cost {:.1}", route.cost)
-            }));
+            notes.push(world.route(id, goal).map_or_else(
+                |why| why.to_string(),
+                |route| {
+                    let places: Vec<_> =
+                        whereabouts(world, id).into_iter().chain(route.places).collect();
+                    trail(&mut picture, &places, 0x1111_11d0);
+                    format!("a route of cost {:.1}", route.cost)
+                },
+            ));
         }
         picture.carriers();
         picture.doors();
+        marks(&mut picture, session);
         picture.characters();
         picture.labels();
         picture.bubbles(&session.speech);
         match notes.is_empty() {
-            true => "Drag to pan  ·  scroll to zoom  ·  click to select  ·  right-click to send".into(),
+            true => {
+                "Drag to pan  ·  scroll to zoom  ·  click to select  ·  right-click to send".into()
+            }
             false => notes.join("  ·  "),
         }
     }
+}
 
-    /// Marks the selection and the console's cursor.
-    fn marks(&self, painter: &Painter, session: &Session) {
-        let panel = |map| self.shown.iter().find(|panel| panel.map == map);
-        let frame = |area: Area, colour: Color32| {
-            let Some(panel) = panel(area.map) else { return };
-            let [min, max] = [area.min, area.max + 1].map(|cell| pos(panel.pixel(cell.as_vec2())));
-            let rect = egui::Rect::from_min_max(min, max);
-            let rect = egui::Rect::from_center_size(rect.center(), rect.size().max(vec2(9.0, 9.0)));
-            painter.rect_stroke(rect, 2.0, Stroke::new(3.0_f32, BACKDROP), StrokeKind::Middle);
-            painter.rect_stroke(rect, 2.0, Stroke::new(1.5_f32, colour), StrokeKind::Middle);
-        };
-        let world = &session.world;
-        session.console.cursor(world).into_iter().for_each(|cursor| frame(cursor.into(), Color32::WHITE));
-        let Some(id) = session.selected else { return };
-        match world.area_of(id) {
-            Ok(area) if area.min != area.max => frame(area, GOLD),
-            _ => {
-                let Some((place, panel)) = whereabouts(world, id).and_then(|it| Some((it, panel(it.map)?))) else { return };
-                for (width, colour) in [(4.0_f32, BACKDROP), (2.0, GOLD)] {
-                    painter.circle_stroke(pos(panel.pixel(place.position)), (panel.scale * 0.55).clamp(9.0, 34.0), Stroke::new(width, colour));
-                }
-            }
+/// Marks the selection and the console's cursor.
+fn marks(picture: &mut Picture<'_>, Session { world, console, selected, .. }: &Session) {
+    console.cursor(world).into_iter().for_each(|cursor| picture.frame(cursor.into(), 0xffff_ffff));
+    match selected.map(|id| (id, world.area_of(id))) {
+        Some((_, Ok(area))) if area.min != area.max => picture.frame(area, colour(GOLD)),
+        Some((id, _)) => {
+            whereabouts(world, id).into_iter().for_each(|place| picture.ring(place, colour(GOLD)))
         }
+        None => {}
     }
 }
 
 /// Where a thing is drawn, which for a character is between ticks.
 fn whereabouts(world: &World, id: Id) -> Option<Place> {
-    world.body(id).map(|body| Place::new(body.map, body.position)).or_else(|_| world.place_of(id)).ok()
+    world
+        .body(id)
+        .map(|body| Place::new(body.map, body.position))
+        .or_else(|_| world.place_of(id))
+        .ok()
 }
 
 /// What a click means: somebody within a few pixels, or else what lies there.
 fn pick(world: &World, place: Place, scale: f32) -> Option<Id> {
     let near = world.within(place, (9.0 / scale).max(0.45), &Query::default());
-    let is_door = |door: &townsfolk::DoorInfo| door.from.map == place.map && door.from.cell() == place.cell();
+    let is_door =
+        |door: &townsfolk::DoorInfo| door.from.map == place.map && door.from.cell() == place.cell();
     let gate = || world.doors().into_iter().filter(is_door).find_map(|door| door.thing);
     let character = near.iter().find(|&&id| world.body(id).is_ok());
-    character.or(near.first()).copied().or_else(gate).or_else(|| world.things_at(place).first().copied())
+    character
+        .or(near.first())
+        .copied()
+        .or_else(gate)
+        .or_else(|| world.things_at(place).first().copied())
 }
 
 /// Draws a route on each of its maps.
 fn trail(picture: &mut Picture<'_>, places: &[Place], colour: u32) {
     let is_walk = |a: &Place, b: &Place| a.map == b.map;
     for stretch in places.chunk_by(is_walk) {
-        picture.trail(stretch[0].map, &stretch.iter().map(|place| place.position).collect::<Vec<_>>(), colour);
+        picture.trail(
+            stretch[0].map,
+            &stretch.iter().map(|place| place.position).collect::<Vec<_>>(),
+            colour,
+        );
     }
 }
 
 /// The runs of open cells on some maps, each with whether a character could get there.
 fn reach(world: &World, id: Id, panels: &[Panel]) -> Vec<(Area, bool)> {
     let mut runs: Vec<(Area, bool)> = Vec::new();
-    for panel in panels.iter().filter(|it| it.layout.has_cells() && it.extent.element_product() < Stage::MOST_CELLS) {
+    for panel in panels
+        .iter()
+        .filter(|it| it.layout.has_cells() && it.extent.element_product() < Stage::MOST_CELLS)
+    {
         let (map, size) = (panel.map, panel.extent.as_ivec2());
         let cells = (0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y)));
         for cell in cells.filter(|&cell| world.tile(map, cell) != Some("wall")) {
             let is_reached = world.can_reach(id, Place::new(map, cell.as_vec2())).unwrap_or(false);
+            // Nobody stands in the air, which is not worth a warning.
+            if !is_reached
+                && panel.layout == Layout::Side
+                && world.tile(map, cell + IVec2::Y) == Some("floor")
+            {
+                continue;
+            }
             match runs.last_mut() {
-                Some((run, same)) if (run.map, run.max + IVec2::X, *same) == (map, cell, is_reached) => run.max = cell,
+                Some((run, same))
+                    if (run.map, run.max + IVec2::X, *same) == (map, cell, is_reached) =>
+                {
+                    run.max = cell
+                }
                 _ => runs.push((Area::new(map, cell, cell), is_reached)),
             }
         }

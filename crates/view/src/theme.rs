@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use eframe::egui::{
-    Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Frame, RichText, Stroke, TextStyle, Theme,
-    Ui, Visuals, vec2,
+    Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Frame, RichText, Stroke,
+    TextStyle, Theme, Ui, Visuals, vec2,
 };
 
 pub const BACKDROP: Color32 = Color32::from_rgb(0x16, 0x19, 0x20);
@@ -20,7 +20,8 @@ pub const BAD: Color32 = Color32::from_rgb(0xf2, 0x83, 0x83);
 
 pub fn install(context: &Context) {
     let mut fonts = FontDefinitions::empty();
-    for (name, bytes) in [("sans", dejavu::sans::regular()), ("mono", dejavu::sans_mono::regular())] {
+    for (name, bytes) in [("sans", dejavu::sans::regular()), ("mono", dejavu::sans_mono::regular())]
+    {
         fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
     }
     fonts.families.insert(FontFamily::Proportional, vec!["sans".into()]);
@@ -28,13 +29,26 @@ pub fn install(context: &Context) {
     context.set_fonts(fonts);
     context.set_theme(Theme::Dark);
     context.all_styles_mut(|style| {
-        let sizes = [(TextStyle::Small, 10.5), (TextStyle::Body, 13.0), (TextStyle::Button, 13.0), (TextStyle::Heading, 18.0)];
+        let sizes = [
+            (TextStyle::Small, 10.5),
+            (TextStyle::Body, 13.0),
+            (TextStyle::Button, 13.0),
+            (TextStyle::Heading, 18.0),
+        ];
         style.text_styles.extend(sizes.map(|(text, size)| (text, FontId::proportional(size))));
         style.text_styles.insert(TextStyle::Monospace, FontId::monospace(12.0));
-        (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(7.0, 5.0), vec2(7.0, 3.0));
+        (style.spacing.item_spacing, style.spacing.button_padding) =
+            (vec2(7.0, 5.0), vec2(7.0, 3.0));
         style.interaction.selectable_labels = false;
-        let mut visuals = Visuals { panel_fill: PANEL, window_fill: CARD, extreme_bg_color: BACKDROP, hyperlink_color: ACCENT, ..Visuals::dark() };
-        (visuals.selection.bg_fill, visuals.selection.stroke.color) = (Color32::from_rgb(0x1f, 0x6a, 0x7b), Color32::WHITE);
+        let mut visuals = Visuals {
+            panel_fill: PANEL,
+            window_fill: CARD,
+            extreme_bg_color: BACKDROP,
+            hyperlink_color: ACCENT,
+            ..Visuals::dark()
+        };
+        (visuals.selection.bg_fill, visuals.selection.stroke.color) =
+            (Color32::from_rgb(0x1f, 0x6a, 0x7b), Color32::WHITE);
         visuals.weak_text_color = Some(FAINT);
         let widgets = &mut visuals.widgets;
         (widgets.noninteractive.fg_stroke.color, widgets.inactive.fg_stroke.color) = (TEXT, TEXT);
@@ -51,7 +65,8 @@ pub fn section(ui: &mut Ui, title: &str) {
 
 /// Things that belong together, as wide as the panel.
 pub fn card<T>(ui: &mut Ui, rim: Color32, add: impl FnOnce(&mut Ui) -> T) -> T {
-    let frame = Frame::new().fill(CARD).stroke(Stroke::new(1.0_f32, rim)).corner_radius(5).inner_margin(7);
+    let frame =
+        Frame::new().fill(CARD).stroke(Stroke::new(1.0_f32, rim)).corner_radius(5).inner_margin(7);
     let fill = |ui: &mut Ui| {
         ui.set_width(ui.available_width());
         add(ui)
@@ -63,7 +78,7 @@ pub fn short(amount: townsfolk::Amount) -> String {
     townsfolk_draw::figure(amount.to_f64())
 }
 
-/// Names a text box that has no label beside it, for screen readers.
+/// Names a box that has no label of its own, for screen readers.
 pub fn name_box(response: &eframe::egui::Response, name: &str) {
     response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
 }

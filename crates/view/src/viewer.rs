@@ -1,7 +1,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use eframe::egui::{self, Align, Button, CentralPanel, Frame, Key, Layout, Panel, RichText, ScrollArea, Ui};
+use eframe::egui::{
+    self, Align, Button, CentralPanel, Frame, Key, Layout, Panel, RichText, ScrollArea, Ui,
+};
 use townsfolk::{Place, Vec2, World};
 
 use crate::{
@@ -52,7 +54,20 @@ impl Viewer {
         let session = Session::open(path)?;
         let (stage, graph, outline, prompt, costs) = Default::default();
         let (charts, drawer) = (Charts::new(&session.world), Drawer::Console);
-        Ok(Self { session, stage, graph, outline, prompt, charts, costs, drawer, is_themed: false, watch: None, broken: None, steering: Vec2::ZERO })
+        Ok(Self {
+            session,
+            stage,
+            graph,
+            outline,
+            prompt,
+            charts,
+            costs,
+            drawer,
+            is_themed: false,
+            watch: None,
+            broken: None,
+            steering: Vec2::ZERO,
+        })
     }
 
     /// The world.
@@ -91,29 +106,42 @@ impl Viewer {
         self.costs.follow(&self.session);
 
         let frame = Frame::new().fill(PANEL).inner_margin(10);
-        Panel::top("bar").frame(frame.inner_margin(egui::Margin::symmetric(10, 7))).show(ui, |ui| self.bar(ui));
-        Panel::left("outline").frame(frame).default_size(200.0).size_range(150.0..=400.0).show(ui, |ui| {
-            self.outline.show(ui, &mut self.session);
-        });
-        Panel::right("inspector").frame(frame).default_size(340.0).size_range(260.0..=640.0).show(ui, |ui| {
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                if let Some(bin) = inspector::show(ui, &mut self.session) {
-                    self.charts.track(&self.session.world, &bin);
-                    self.drawer = Drawer::Charts;
-                }
-            });
-        });
+        Panel::top("bar")
+            .frame(frame.inner_margin(egui::Margin::symmetric(10, 7)))
+            .show(ui, |ui| self.bar(ui));
+        Panel::left("outline").frame(frame).default_size(200.0).size_range(150.0..=400.0).show(
+            ui,
+            |ui| {
+                self.outline.show(ui, &mut self.session);
+            },
+        );
+        Panel::right("inspector").frame(frame).default_size(340.0).size_range(260.0..=640.0).show(
+            ui,
+            |ui| {
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    if let Some(bin) = inspector::show(ui, &mut self.session) {
+                        self.charts.track(&self.session.world, &bin);
+                        self.drawer = Drawer::Charts;
+                    }
+                });
+            },
+        );
         let drawer = Panel::bottom("drawer").frame(frame).resizable(true);
         drawer.default_size(215.0).size_range(110.0..=600.0).show(ui, |ui| self.drawer(ui));
         if let Some(errors) = &self.broken {
             Panel::top("errors").frame(frame).show(ui, |ui| {
                 ui.colored_label(BAD, "The saved files have errors. The world goes on as it was.");
-                ScrollArea::both().max_height(160.0).auto_shrink([false, true]).show(ui, |ui| ui.monospace(errors));
+                ScrollArea::both()
+                    .max_height(160.0)
+                    .auto_shrink([false, true])
+                    .show(ui, |ui| ui.monospace(errors));
             });
         }
-        CentralPanel::no_frame().frame(Frame::new().fill(BACKDROP)).show(ui, |ui| match self.session.sights.graph {
-            true => self.graph.show(ui, &mut self.session),
-            false => self.stage.show(ui, &mut self.session),
+        CentralPanel::no_frame().frame(Frame::new().fill(BACKDROP)).show(ui, |ui| {
+            match self.session.sights.graph {
+                true => self.graph.show(ui, &mut self.session),
+                false => self.stage.show(ui, &mut self.session),
+            }
         });
         if !self.session.is_paused {
             ui.ctx().request_repaint();
@@ -125,9 +153,16 @@ impl Viewer {
             self.watch = None;
             return;
         };
-        if self.watch.as_ref().is_none_or(|watch| watch.as_ref().is_some_and(|watch| watch.path != source)) {
+        if self
+            .watch
+            .as_ref()
+            .is_none_or(|watch| watch.as_ref().is_some_and(|watch| watch.path != source))
+        {
             let watch = Watch::new(source, ui.ctx().clone());
-            let advise = |error| self.session.print(Tone::Error, &format!("Cannot watch the files: {error}. Use `reload`."));
+            let advise = |error| {
+                self.session
+                    .print(Tone::Error, &format!("Cannot watch the files: {error}. Use `reload`."))
+            };
             self.watch = Some(watch.map_err(advise).ok());
         }
         if self.watch.iter().flatten().any(|watch| watch.has_news(ui.ctx())) {
@@ -136,8 +171,18 @@ impl Viewer {
     }
 
     fn read_keys(&mut self, ui: &Ui) {
-        const DIGITS: [Key; 10] =
-            [Key::Num0, Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8, Key::Num9];
+        const DIGITS: [Key; 10] = [
+            Key::Num0,
+            Key::Num1,
+            Key::Num2,
+            Key::Num3,
+            Key::Num4,
+            Key::Num5,
+            Key::Num6,
+            Key::Num7,
+            Key::Num8,
+            Key::Num9,
+        ];
         let pressed = |key| ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, key));
         let session = &mut self.session;
         session.is_paused ^= pressed(Key::Space);
@@ -152,16 +197,20 @@ impl Viewer {
             self.drawer = Drawer::Console;
             self.prompt.focus();
         }
-        let keys = session.console.hotkeys().filter(|&(digit, _)| pressed(DIGITS[usize::from(digit)]));
+        let keys =
+            session.console.hotkeys().filter(|&(digit, _)| pressed(DIGITS[usize::from(digit)]));
         for line in keys.map(|(_, line)| line.to_owned()).collect::<Vec<_>>() {
             session.execute(&line);
         }
         if ui.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, Key::Z)) {
             session.execute("undo");
         }
-        let held = |keys: [Key; 2]| f32::from(ui.input(|input| keys.iter().any(|&key| input.key_down(key))));
+        let held = |keys: [Key; 2]| {
+            f32::from(ui.input(|input| keys.iter().any(|&key| input.key_down(key))))
+        };
         let across = held([Key::D, Key::ArrowRight]) - held([Key::A, Key::ArrowLeft]);
-        let direction = Vec2::new(across, held([Key::S, Key::ArrowDown]) - held([Key::W, Key::ArrowUp]));
+        let direction =
+            Vec2::new(across, held([Key::S, Key::ArrowDown]) - held([Key::W, Key::ArrowUp]));
         if let Some(player) = session.console.player().filter(|_| direction != self.steering) {
             let steered = session.world.steer(player, direction.normalize_or_zero());
             session.report(steered);
@@ -174,14 +223,22 @@ impl Viewer {
     fn bar(&mut self, ui: &mut Ui) {
         let session = &mut self.session;
         ui.horizontal(|ui| {
-            ui.add_sized([150.0, 22.0], egui::Label::new(RichText::new(session.world.time().to_string()).size(17.0).color(GOLD)));
-            let toggle = Button::new(if session.is_paused { "▶ Play" } else { "▮▮ Pause" }).min_size([78.0, 0.0].into());
+            ui.add_sized(
+                [150.0, 22.0],
+                egui::Label::new(
+                    RichText::new(session.world.time().to_string()).size(17.0).color(GOLD),
+                ),
+            );
+            let toggle = Button::new(if session.is_paused { "▶ Play" } else { "▮▮ Pause" })
+                .min_size([78.0, 0.0].into());
             session.is_paused ^= ui.add(toggle).on_hover_text("Space").clicked();
             if ui.button("Step").on_hover_text("One tick (full stop)").clicked() {
                 session.step();
             }
             ui.separator();
-            for (speed, label) in [(0.25, "¼×"), (1.0, "1×"), (4.0, "4×"), (16.0, "16×"), (64.0, "64×")] {
+            for (speed, label) in
+                [(0.25, "¼×"), (1.0, "1×"), (4.0, "4×"), (16.0, "16×"), (64.0, "64×")]
+            {
                 ui.selectable_value(&mut session.speed, speed, label);
             }
             ui.separator();
@@ -192,10 +249,15 @@ impl Viewer {
                 self.graph.refit();
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                ui.label(RichText::new(format!("tick {}", session.world.tick())).monospace().color(FAINT));
+                ui.label(
+                    RichText::new(format!("tick {}", session.world.tick()))
+                        .monospace()
+                        .color(FAINT),
+                );
                 if let edits @ 1.. = session.console.edits() {
                     let text = format!("{edits} edit{}", if edits == 1 { "" } else { "s" });
-                    ui.colored_label(GOLD, text).on_hover_text("Not in the world's files. `export DIR` writes them.");
+                    ui.colored_label(GOLD, text)
+                        .on_hover_text("Not in the world's files. `export DIR` writes them.");
                 }
             });
         });
@@ -203,14 +265,23 @@ impl Viewer {
 
     fn drawer(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            let tabs = [(Drawer::Console, "Console"), (Drawer::Events, "Events"), (Drawer::Charts, "Charts"), (Drawer::Cost, "Cost")];
+            let tabs = [
+                (Drawer::Console, "Console"),
+                (Drawer::Events, "Events"),
+                (Drawer::Charts, "Charts"),
+                (Drawer::Cost, "Cost"),
+            ];
             for (drawer, name) in tabs {
                 ui.selectable_value(&mut self.drawer, drawer, name);
             }
             ui.separator();
-            let keys: Vec<_> = self.session.console.hotkeys().map(|(key, line)| (key, line.to_owned())).collect();
+            let keys: Vec<_> =
+                self.session.console.hotkeys().map(|(key, line)| (key, line.to_owned())).collect();
             for (key, line) in keys {
-                if ui.add(Button::new(RichText::new(format!("{key}  {line}")).small()).truncate()).clicked() {
+                if ui
+                    .add(Button::new(RichText::new(format!("{key}  {line}")).small()).truncate())
+                    .clicked()
+                {
                     self.session.execute(&line);
                 }
             }

@@ -28,7 +28,10 @@ impl Watch {
             false => (whole.with_file_name(""), RecursiveMode::NonRecursive),
         };
         let counts = move |path: &PathBuf| {
-            let is_scratch = |part: &std::ffi::OsStr| part.to_string_lossy().starts_with(['.', '#']) || part.to_string_lossy().ends_with('~');
+            let is_scratch = |part: &std::ffi::OsStr| {
+                part.to_string_lossy().starts_with(['.', '#'])
+                    || part.to_string_lossy().ends_with('~')
+            };
             path.strip_prefix(&whole).is_ok_and(|within| !within.iter().any(is_scratch))
         };
         let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {

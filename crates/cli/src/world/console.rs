@@ -7,7 +7,8 @@ use std::{
 
 use anyhow::{Context, Result};
 use rustyline::{
-    CompletionType, Config, Editor, completion::Completer, error::ReadlineError, history::FileHistory,
+    CompletionType, Config, Editor, completion::Completer, error::ReadlineError,
+    history::FileHistory,
 };
 use serde_json::json;
 use townsfolk::World;
@@ -42,7 +43,10 @@ pub fn run(args: &Args) -> Result<Output> {
     let script = match &args.script {
         Some(path) => Some((path.clone(), files::read_text(path)?)),
         None if io::stdin().is_terminal() => None,
-        None => Some(("input".into(), io::read_to_string(io::stdin()).context("cannot read the input")?)),
+        None => Some((
+            "input".into(),
+            io::read_to_string(io::stdin()).context("cannot read the input")?,
+        )),
     };
     if let Some((path, text)) = script {
         let (printed, error) = match console.run_script(&mut world, path, &text) {
@@ -63,7 +67,8 @@ pub fn run(args: &Args) -> Result<Output> {
 
 fn converse(session: Session) -> Result<()> {
     let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List);
-    let mut editor: Editor<Session, FileHistory> = Editor::with_config(config.max_history_size(1000)?.build())?;
+    let mut editor: Editor<Session, FileHistory> =
+        Editor::with_config(config.max_history_size(1000)?.build())?;
     editor.set_helper(Some(session));
     // History is a convenience, so a file that cannot be read or written is no error.
     let history = std::env::home_dir().map(|home| home.join(".townsfolk_history"));
@@ -84,7 +89,10 @@ fn converse(session: Session) -> Result<()> {
         if name == "quit" || name == "exit" {
             match std::mem::replace(&mut safe, console.edits()) {
                 before if safe == before || safe == 0 => break,
-                _ => say(&format!("{} would be lost: `export DIR`, or quit again.", counted(safe, "edit")))?,
+                _ => say(&format!(
+                    "{} would be lost: `export DIR`, or quit again.",
+                    counted(safe, "edit")
+                ))?,
             }
             continue;
         }
@@ -105,7 +113,12 @@ fn converse(session: Session) -> Result<()> {
 impl Completer for Session {
     type Candidate = String;
 
-    fn complete(&self, line: &str, at: usize, _: &rustyline::Context<'_>) -> rustyline::Result<(usize, Vec<String>)> {
+    fn complete(
+        &self,
+        line: &str,
+        at: usize,
+        _: &rustyline::Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
         Ok(self.console.complete(&self.world, &line[..at]))
     }
 }

@@ -58,7 +58,7 @@ impl Sheet {
         let mut picture = Picture::new(world, &mut canvas, &self.panels, [Vec2::ZERO, self.size]);
         picture.maps(INK);
         let mut key = picture.zones();
-        key.extend(self.layers.iter().map(|&it| (picture.layer(it), layer_colour(it))));
+        key.extend(self.layers.iter().map(|&it| (picture.layer(it), layer_colour(world, it))));
         picture.things();
         key.extend(picture.carriers());
         for trail in &trails.0 {

@@ -11,9 +11,24 @@ use crate::{Call, Command, Outcome, design::Edit, words};
 
 pub(super) fn commands() -> Vec<Command> {
     vec![
-        Command::new("define KEY VALUE", "Sets any key of the world's files, such as `kinds.hen.speed 2`.", define).undoable(),
-        Command::new("hotspot NAME [X1 Y1 X2 Y2]", "Names the cursor's cell, or a rectangle.", hotspot).undoable(),
-        Command::new("attach [WHO|behaviour] behaviour STEP", "Gives a character a routine.", attach).undoable(),
+        Command::new(
+            "define KEY VALUE",
+            "Sets any key of the world's files, such as `kinds.hen.speed 2`.",
+            define,
+        )
+        .undoable(),
+        Command::new(
+            "hotspot NAME [X1 Y1 X2 Y2]",
+            "Names the cursor's cell, or a rectangle.",
+            hotspot,
+        )
+        .undoable(),
+        Command::new(
+            "attach [WHO|behaviour] behaviour STEP",
+            "Gives a character a routine.",
+            attach,
+        )
+        .undoable(),
     ]
 }
 
@@ -27,7 +42,8 @@ fn define(call: &mut Call<'_>) -> Outcome {
     call.takes("=");
     // Keys in any script need no quotes here.
     let quoted = Key::parse(key).map(|keys| keys.iter().map(|key| key.get().to_owned()).collect());
-    let mut keys: Vec<String> = quoted.unwrap_or_else(|_| key.split('.').map(String::from).collect());
+    let mut keys: Vec<String> =
+        quoted.unwrap_or_else(|_| key.split('.').map(String::from).collect());
     keys[0] = World::name_key(&keys[0]);
     if ["spawn", "doors"].contains(&&*keys[0]) {
         return Err("use the commands `spawn` and `door` for these".into());

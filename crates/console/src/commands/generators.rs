@@ -25,13 +25,21 @@ impl Settings {
         self.1.push(key);
         let Some(value) = self.0.remove(key) else { return Ok(None) };
         let text = value.as_str().map_or(value.to_string(), String::from);
-        let numbers: Option<Vec<u64>> = text.split(['x', 'X', '×', '-', ',']).map(|it| it.trim().parse().ok()).collect();
-        let numbers = numbers.and_then(|all| if key == "rooms" && all.len() == 1 { Some([all[0]; N]) } else { all.try_into().ok() });
+        let numbers: Option<Vec<u64>> =
+            text.split(['x', 'X', '×', '-', ',']).map(|it| it.trim().parse().ok()).collect();
+        let numbers = numbers.and_then(|all| {
+            if key == "rooms" && all.len() == 1 { Some([all[0]; N]) } else { all.try_into().ok() }
+        });
         Ok(Some(numbers.ok_or_else(|| format!("`{key}` takes {N} whole number(s), not `{text}`"))?))
     }
 
     /// Applies a key, if it was given.
-    fn set<T, const N: usize>(&mut self, to: T, key: &'static str, set: impl FnOnce(T, [u32; N]) -> T) -> Fallible<T> {
+    fn set<T, const N: usize>(
+        &mut self,
+        to: T,
+        key: &'static str,
+        set: impl FnOnce(T, [u32; N]) -> T,
+    ) -> Fallible<T> {
         Ok(match self.numbers(key)? {
             Some(numbers) => set(to, numbers.map(|number| number.try_into().unwrap_or(u32::MAX))),
             None => to,
@@ -39,7 +47,9 @@ impl Settings {
     }
 
     fn end(self) -> Fallible<()> {
-        let unknown = |(key, _)| Err(format!("unknown key `{key}`; the keys are {}", self.1.join(", ")).into());
+        let unknown = |(key, _)| {
+            Err(format!("unknown key `{key}`; the keys are {}", self.1.join(", ")).into())
+        };
         self.0.iter().next().map_or(Ok(()), unknown)
     }
 }
@@ -50,7 +60,8 @@ fn generate(call: &mut Call<'_>) -> Outcome {
     let [seed] = keys.numbers("seed")?.unwrap_or([0]);
     match &*kind {
         "maze" => {
-            let mut maze = keys.set(Maze::new(41, 31), "size", |_, [w, h]| Maze::new(w, h))?.seed(seed);
+            let mut maze =
+                keys.set(Maze::new(41, 31), "size", |_, [w, h]| Maze::new(w, h))?.seed(seed);
             maze = keys.set(maze, "doors", |it, [n]| it.doors(n))?;
             maze = keys.set(maze, "door_width", |it, [n]| it.door_width(n))?;
             maze = keys.set(maze, "wall_width", |it, [n]| it.wall_width(n))?;
@@ -59,22 +70,32 @@ fn generate(call: &mut Call<'_>) -> Outcome {
             let (maze, name) = (maze.generate()?, if name.is_empty() { "maze" } else { &name });
             add_map(call, name, Table::new().set("rows", maze.rows()), false, || maze.rows())?;
             let (entrance, exit) = (maze.entrance(), maze.exit());
-            let start = Place::new(call.world.map(name)?, Vec2::new(entrance.x as f32, entrance.y as f32) + 0.5);
+            let start = Place::new(
+                call.world.map(name)?,
+                Vec2::new(entrance.x as f32, entrance.y as f32) + 0.5,
+            );
             call.console.set_cursor(call.world, start);
-            Ok(format!("`{name}` runs from {},{} to {},{}.", entrance.x, entrance.y, exit.x, exit.y))
+            Ok(format!(
+                "`{name}` runs from {},{} to {},{}.",
+                entrance.x, entrance.y, exit.x, exit.y
+            ))
         }
         "overworld" | "city" if !name.is_empty() => Err(call.misuse("only a maze has a name")),
         "overworld" => {
-            let mut land = keys.set(Overworld::default(), "size", |_, [w, h]| Overworld::new(w, h))?.seed(seed);
+            let mut land = keys
+                .set(Overworld::default(), "size", |_, [w, h]| Overworld::new(w, h))?
+                .seed(seed);
             land = keys.set(land, "towns", |it, [n]| it.towns(n))?;
             land = keys.set(land, "spacing", |it, [n]| it.spacing(n))?;
             land = keys.set(land, "people", |it, [n]| it.people(n))?;
-            land = keys.set(land, "levels", |it, [deep, shore, peak]| it.levels(deep, shore, peak))?;
+            land =
+                keys.set(land, "levels", |it, [deep, shore, peak]| it.levels(deep, shore, peak))?;
             keys.end()?;
             replace(call, land.generate()?.files())
         }
         "city" => {
-            let mut city = keys.set(City::new(500), "characters", |_, [n]| City::new(n))?.seed(seed);
+            let mut city =
+                keys.set(City::new(500), "characters", |_, [n]| City::new(n))?.seed(seed);
             city = keys.set(city, "carriers", |it, [n]| it.economy(n.clamp(25, 1_000_000)))?;
             keys.end()?;
             replace(call, city.files()?)
@@ -86,5 +107,7 @@ fn generate(call: &mut Call<'_>) -> Outcome {
 fn replace(call: &mut Call<'_>, files: Vec<File>) -> Outcome {
     call.console.start_over(call.world, Design::new(Files::generated(files)))?;
     let (maps, characters) = (call.world.maps().len(), call.world.characters().len());
-    Ok(format!("A new world of {maps} maps and {characters} characters. `undo` brings back the old one."))
+    Ok(format!(
+        "A new world of {maps} maps and {characters} characters. `undo` brings back the old one."
+    ))
 }

@@ -67,22 +67,28 @@ fn set_tile(call: &mut Call<'_>) -> Outcome {
 /// Reads `X1 Y1 X2 Y2`, also with commas and a `to`, on the cursor's map. Nothing is `None`.
 pub(super) fn rectangle(call: &mut Call<'_>) -> Fallible<Option<Area>> {
     let words = call.rest().split(|it: char| it.is_whitespace() || it == ',');
-    let numbers = words.filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("to")).map(str::parse);
+    let numbers =
+        words.filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("to")).map(str::parse);
     match numbers.collect::<Result<Vec<i32>, _>>().as_deref() {
         Ok([]) => Ok(None),
-        Ok(&[x1, y1, x2, y2]) => Ok(Some(Area::new(call.cursor()?.map, IVec2::new(x1, y1), IVec2::new(x2, y2)))),
+        Ok(&[x1, y1, x2, y2]) => {
+            Ok(Some(Area::new(call.cursor()?.map, IVec2::new(x1, y1), IVec2::new(x2, y2))))
+        }
         _ => Err(call.misuse("a rectangle is four whole numbers")),
     }
 }
 
 fn fill(call: &mut Call<'_>, is_border: bool) -> Outcome {
-    let is_named = call.peek().is_some_and(|word| !word.starts_with(|it: char| it.is_ascii_digit() || it == '-'));
+    let is_named = call
+        .peek()
+        .is_some_and(|word| !word.starts_with(|it: char| it.is_ascii_digit() || it == '-'));
     let tile = if is_named { Some(call.word()?.into()) } else { call.console.desk.brush.clone() };
     let tile = tile.ok_or_else(|| call.misuse("no tile has been used yet, so name one"))?;
     let whole = call.world.map_info(call.cursor()?.map)?.bounds;
     let area @ Area { map, min, max } = rectangle(call)?.unwrap_or(whole);
     let [right, below] = [IVec2::new(max.x, min.y), IVec2::new(min.x, max.y)];
-    let edges = [(min, right), (min, below), (right, max), (below, max)].map(|(a, b)| Area::new(map, a, b));
+    let edges =
+        [(min, right), (min, below), (right, max), (below, max)].map(|(a, b)| Area::new(map, a, b));
     paint(call, if is_border { &edges } else { std::slice::from_ref(&area) }, &tile)
 }
 
@@ -95,7 +101,11 @@ fn paint(call: &mut Call<'_>, areas: &[Area], tile: &str) -> Outcome {
     } else if areas.iter().any(|area| area.min.min_element() < 0 || area.max.cmpgt(last).any()) {
         return Err(format!("the cells of `{name}` run from 0,0 to {},{}", last.x, last.y).into());
     }
-    let edit = |area: &Area| Edit::Tiles { map: name.clone(), corners: [area.min, area.max], tile: tile.into() };
+    let edit = |area: &Area| Edit::Tiles {
+        map: name.clone(),
+        corners: [area.min, area.max],
+        tile: tile.into(),
+    };
     let mut said = String::new();
     // All else has been checked, so the world can only have refused a tile that it does not know.
     if call.world.set_tiles(areas[0], tile).is_err() {
@@ -119,7 +129,8 @@ fn door(call: &mut Call<'_>) -> Outcome {
     }
     let is_one_way = call.takes("oneway") || call.takes("one-way");
     let (from, to): (Place, Place) = (call.place(&from)?, call.place(&to)?);
-    let (ends, mut door) = ([call.world.describe(from)?, call.world.describe(to)?], InlineTable::new());
+    let (ends, mut door) =
+        ([call.world.describe(from)?, call.world.describe(to)?], InlineTable::new());
     match is_one_way {
         true => door.extend(["from", "to"].into_iter().zip(ends)),
         false => door.extend([("between", Array::from_iter(ends))]),

@@ -9,11 +9,19 @@ use crate::{Call, Command, Outcome};
 
 pub(super) fn commands() -> Vec<Command> {
     vec![
-        Command::new("step [TICKS|TIME]", "Lets one tick pass, or so many, or a time such as `10s` or `2h`.", step),
+        Command::new(
+            "step [TICKS|TIME]",
+            "Lets one tick pass, or so many, or a time such as `10s` or `2h`.",
+            step,
+        ),
         Command::new("wait MILLISECONDS", "Lets so much playing time pass, at once.", wait),
         Command::new("why [WHO]", "Says what a character or a unit is doing, and why.", why),
         Command::new("show [WHO]", "Gives a thing's kind, place, bins and links.", show),
-        Command::new("print EXPRESSION", "Works out an expression of the rule language, with the player as `self`.", print),
+        Command::new(
+            "print EXPRESSION",
+            "Works out an expression of the rule language, with the player as `self`.",
+            print,
+        ),
         Command::new("look", "Draws the cells around the cursor.", look),
         Command::new("graph", "Lists the maps, and where the doors of each lead.", graph),
     ]
@@ -49,13 +57,18 @@ fn pass(call: &mut Call<'_>, ticks: u64) -> String {
     call.world.run(ticks, |event| {
         let text = match event.what {
             What::Say { text, .. } => text.to_string(),
-            What::OrderEnded { outcome: townsfolk::Outcome::Failed(why), .. } => format!("(an order failed: {why})"),
+            What::OrderEnded { outcome: townsfolk::Outcome::Failed(why), .. } => {
+                format!("(an order failed: {why})")
+            }
             _ => return,
         };
         count += 1;
         told.extend(event.who.filter(|_| count <= LINES).map(|who| (who, text)));
     });
-    shortened(told.into_iter().map(|(who, text)| format!("{}: {text}", call.world.label(who))).collect(), count)
+    shortened(
+        told.into_iter().map(|(who, text)| format!("{}: {text}", call.world.label(who))).collect(),
+        count,
+    )
 }
 
 fn why(call: &mut Call<'_>) -> Outcome {
@@ -69,11 +82,18 @@ fn show(call: &mut Call<'_>) -> Outcome {
     let id = call.thing()?;
     call.end()?;
     let world = &*call.world;
-    let head = format!("{} ({}) at {}", world.label(id), world.kind(id)?, world.describe(world.place_of(id)?)?);
+    let head = format!(
+        "{} ({}) at {}",
+        world.label(id),
+        world.kind(id)?,
+        world.describe(world.place_of(id)?)?
+    );
     let bins = world.bins_of(id)?.into_iter().map(|(bin, amount)| format!("  {bin} = {amount}"));
-    let items = world.items_of(id).into_iter().map(|(item, count)| format!("  bag[{item}] = {count}"));
+    let items =
+        world.items_of(id).into_iter().map(|(item, count)| format!("  bag[{item}] = {count}"));
     let links = world.links_of(id)?.into_iter();
-    let links = links.map(|(link, to)| format!("  {link} = {}", to.map_or("none".into(), |to| world.label(to))));
+    let links = links
+        .map(|(link, to)| format!("  {link} = {}", to.map_or("none".into(), |to| world.label(to))));
     Ok(lines([head].into_iter().chain(bins).chain(items).chain(links)))
 }
 
@@ -87,13 +107,19 @@ fn look(call: &mut Call<'_>) -> Outcome {
     call.end()?;
     let (cursor, world, reach) = (call.cursor()?, &*call.world, IVec2::new(36, 10));
     let info = world.map_info(cursor.map)?;
-    let (min, max) = ((cursor.cell() - reach).max(info.bounds.min), (cursor.cell() + reach).min(info.bounds.max));
+    let (min, max) = (
+        (cursor.cell() - reach).max(info.bounds.min),
+        (cursor.cell() + reach).min(info.bounds.max),
+    );
     let mut marks = BTreeMap::new();
     for door in world.doors().into_iter().filter(|door| door.from.map == cursor.map) {
         marks.insert(door.from.cell().to_array(), '+');
     }
     for id in world.in_rect(cursor.map, min.as_vec2(), max.as_vec2() + 1.0, &Query::default()) {
-        marks.insert(world.place_of(id)?.cell().to_array(), if world.body(id).is_ok() { '@' } else { '&' });
+        marks.insert(
+            world.place_of(id)?.cell().to_array(),
+            if world.body(id).is_ok() { '@' } else { '&' },
+        );
     }
     marks.insert(cursor.cell().to_array(), 'X');
     let sign = |x, y| match (marks.get(&[x, y]), world.tile(cursor.map, IVec2::new(x, y))) {
@@ -105,7 +131,8 @@ fn look(call: &mut Call<'_>) -> Outcome {
         (_, Some(terrain)) => terrain.chars().next().unwrap_or('?'),
     };
     let rows = (min.y..=max.y).map(|y| (min.x..=max.x).map(|x| sign(x, y)).collect());
-    let key = format!("X the cursor at {}, @ a character, & a unit, + a door", world.describe(cursor)?);
+    let key =
+        format!("X the cursor at {}, @ a character, & a unit, + a door", world.describe(cursor)?);
     Ok(lines(rows.chain([key])))
 }
 
@@ -116,11 +143,15 @@ fn graph(call: &mut Call<'_>) -> Outcome {
     // For each pair of maps, whether every door between them has a condition.
     let mut exits: BTreeMap<MapId, BTreeMap<MapId, bool>> = BTreeMap::new();
     for door in world.doors() {
-        *exits.entry(door.from.map).or_default().entry(door.to.map).or_insert(true) &= door.conditional;
+        *exits.entry(door.from.map).or_default().entry(door.to.map).or_insert(true) &=
+            door.conditional;
     }
     let line = |&map: &MapId| {
         let Some(exits) = exits.get(&map) else { return format!("{}: no way out", name(map)) };
-        let named = exits.iter().take(12).map(|(&to, &locked)| [name(to), if locked { " (locked)" } else { "" }].concat());
+        let named = exits
+            .iter()
+            .take(12)
+            .map(|(&to, &locked)| [name(to), if locked { " (locked)" } else { "" }].concat());
         let more = (exits.len() > 12).then(|| format!("and {} more", exits.len() - 12));
         format!("{} -> {}", name(map), named.chain(more).collect::<Vec<_>>().join(", "))
     };

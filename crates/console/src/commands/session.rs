@@ -9,11 +9,27 @@ use crate::{
 
 pub(super) fn commands() -> Vec<Command> {
     vec![
-        Command::new("undo", "Puts the world back to just before the last line or script that edited it.", undo),
-        Command::new("hotkey [DIGIT] [COMMAND]", "Binds a line to a number key, as in `hotkey 1 settile;sand`. With no line it unbinds, and alone it lists.", hotkey),
+        Command::new(
+            "undo",
+            "Puts the world back to just before the last line or script that edited it.",
+            undo,
+        ),
+        Command::new(
+            "hotkey [DIGIT] [COMMAND]",
+            "Binds a line to a number key, as in `hotkey 1 settile;sand`. With no line it unbinds, and alone it lists.",
+            hotkey,
+        ),
         Command::new("run FILE", "Runs a script file.", run),
-        Command::new("export DIR [overwrite]", "Writes the edited world as ordinary world files.", export),
-        Command::new("reload", "Reads the world's files again, and goes on running with them and the edits.", reload),
+        Command::new(
+            "export DIR [overwrite]",
+            "Writes the edited world as ordinary world files.",
+            export,
+        ),
+        Command::new(
+            "reload",
+            "Reads the world's files again, and goes on running with them and the edits.",
+            reload,
+        ),
         Command::new("restart", "Starts the edited world from its beginning.", restart).undoable(),
         Command::new("echo TEXT", "Prints a text.", |call| Ok(call.rest().into())),
         Command::new("help [COMMAND]", "Lists the commands, or explains one.", help),
@@ -30,11 +46,19 @@ fn hotkey(call: &mut Call<'_>) -> Outcome {
     if call.peek().is_none() {
         return Ok(lines(call.console.hotkeys().map(|(key, line)| format!("{key}  {line}"))));
     }
-    let key = call.number().ok().filter(|key| *key < 10).ok_or_else(|| call.misuse("a hotkey is 0 to 9"))?;
+    let key = call
+        .number()
+        .ok()
+        .filter(|key| *key < 10)
+        .ok_or_else(|| call.misuse("a hotkey is 0 to 9"))?;
     let line = call.rest();
     // Semicolons part the words only where spaces do not, so that effects keep their own.
     let is_compact = line.split_whitespace().next().is_some_and(|first| first.contains(';'));
-    let line = if is_compact { line.split(';').map(str::trim).collect::<Vec<_>>().join(" ") } else { line.into() };
+    let line = if is_compact {
+        line.split(';').map(str::trim).collect::<Vec<_>>().join(" ")
+    } else {
+        line.into()
+    };
     match line.split_whitespace().next() {
         Some(name) => {
             call.console.find(name)?;
@@ -48,7 +72,8 @@ fn hotkey(call: &mut Call<'_>) -> Outcome {
 fn run(call: &mut Call<'_>) -> Outcome {
     let path = call.path()?;
     call.end()?;
-    let text = std::fs::read_to_string(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    let text = std::fs::read_to_string(&path)
+        .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
     Ok(script::run(call.console, call.world, &path, &text)?)
 }
 
@@ -57,13 +82,16 @@ fn export(call: &mut Call<'_>) -> Outcome {
     call.end()?;
     let design = &call.console.desk.design;
     let (files, lost) = design.files()?;
-    call.console.check(&files).map_err(|error| format!("nothing was written, as the world would not load:\n{error}"))?;
+    call.console
+        .check(&files)
+        .map_err(|error| format!("nothing was written, as the world would not load:\n{error}"))?;
     let count = files.write(&folder, overwrites, design.source())?;
     if files.is_home(&folder) {
         call.console.desk.design = Design::new(Files::clone(&files));
         call.console.forget();
     }
-    let done = format!("Wrote {count} file{} to {}.", if count == 1 { "" } else { "s" }, folder.display());
+    let done =
+        format!("Wrote {count} file{} to {}.", if count == 1 { "" } else { "s" }, folder.display());
     Ok(lines(lost.into_iter().map(|what| format!("warning: {what}")).chain([done])))
 }
 
@@ -95,5 +123,9 @@ fn help(call: &mut Call<'_>) -> Outcome {
         return Ok(format!("{}\n  {}", command.usage(), command.help()));
     }
     let usages = call.console.commands().iter().map(Command::usage);
-    Ok(lines(usages.chain(["`help COMMAND` explains one. WHO is a name, a number such as #12, or `here`."])))
+    Ok(lines(
+        usages.chain([
+            "`help COMMAND` explains one. WHO is a name, a number such as #12, or `here`.",
+        ]),
+    ))
 }

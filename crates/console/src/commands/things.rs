@@ -33,7 +33,10 @@ pub(super) fn area_text(world: &World, Area { map, min, max }: Area) -> Fallible
 /// The ways to write where a thing stands, the best first.
 fn places(world: &World, id: Id) -> Fallible<Vec<String>> {
     let (area, point) = (world.area_of(id)?, world.describe(world.place_of(id)?)?);
-    let (whole, corner) = (area_text(world, area)?, format!("{} {},{}", world.map_info(area.map)?.name, area.min.x, area.min.y));
+    let (whole, corner) = (
+        area_text(world, area)?,
+        format!("{} {},{}", world.map_info(area.map)?.name, area.min.x, area.min.y),
+    );
     Ok(if area.min == area.max { vec![point, whole] } else { vec![whole, corner] })
 }
 
@@ -49,7 +52,9 @@ fn add_object(call: &mut Call<'_>) -> Outcome {
     }
     call.cursor()?;
     let solid = InlineTable::from_iter([("solid", true)]);
-    let reset = call.console.amend(call.world, [Edit::Define(path(["kinds", kind]), Some(solid.into()))])?;
+    let reset = call
+        .console
+        .amend(call.world, [Edit::Define(path(["kinds", kind]), Some(solid.into()))])?;
     Ok(lines([format!("`{kind}` is a new kind of solid object."), reset, spawn(call)?]))
 }
 
@@ -58,7 +63,8 @@ fn spawn(call: &mut Call<'_>) -> Outcome {
     let mut table = InlineTable::from_iter((!name.is_empty()).then_some(("name", name)));
     table.extend([("kind", kind), ("at", &call.world.describe(call.cursor()?)?)]);
     table.extend(call.options()?);
-    let set = |spawn: Spawn, (key, value)| words::for_world(value).map(|value| spawn.set(key, value));
+    let set =
+        |spawn: Spawn, (key, value)| words::for_world(value).map(|value| spawn.set(key, value));
     let id = call.world.spawn(table.iter().try_fold(Spawn::new(kind, ""), set)?)?;
     call.console.note(Edit::Spawn(id, table));
     Ok(String::new())
@@ -94,12 +100,22 @@ fn remove(call: &mut Call<'_>) -> Outcome {
     let is_here = |at: townsfolk::Place| at.map == cursor.map && at.cell() == cursor.cell();
     let has_door = || call.world.doors().iter().any(|door| is_here(door.from) || is_here(door.to));
     let is_less_than_door = |found: &Fallible<Id>| {
-        found.as_ref().is_ok_and(|&id| call.world.kind(id) == Ok("hotspot") || call.console.player() == Some(id)) || found.is_err()
+        found.as_ref().is_ok_and(|&id| {
+            call.world.kind(id) == Ok("hotspot") || call.console.player() == Some(id)
+        }) || found.is_err()
     };
-    let Some(id) = found.filter(|found| !(is_by_cursor && is_less_than_door(found) && has_door())).transpose()? else {
+    let Some(id) = found
+        .filter(|found| !(is_by_cursor && is_less_than_door(found) && has_door()))
+        .transpose()?
+    else {
         let place = call.world.describe(cursor)?;
         let is_point = |&id: &Id| call.world.place_of(id) == Ok(cursor);
-        let points = call.world.hotspots().into_iter().filter(is_point).map(|id| call.world.label(id).to_string());
+        let points = call
+            .world
+            .hotspots()
+            .into_iter()
+            .filter(is_point)
+            .map(|id| call.world.label(id).to_string());
         let edit = Edit::RemoveDoors([place.clone()].into_iter().chain(points).collect());
         call.console.vet(&edit)?;
         call.world.remove_door(&place)?;
@@ -115,7 +131,9 @@ fn remove(call: &mut Call<'_>) -> Outcome {
         _ => Edit::Remove(thing),
     };
     if is_named {
-        call.console.vet(&edit).map_err(|error| format!("without `{label}` the world would not load:\n{error}"))?;
+        call.console
+            .vet(&edit)
+            .map_err(|error| format!("without `{label}` the world would not load:\n{error}"))?;
     }
     if is_door { call.world.remove_door(&label) } else { call.world.despawn(id) }?;
     call.console.note(edit);
@@ -135,15 +153,24 @@ fn set(call: &mut Call<'_>) -> Outcome {
         return Ok(String::new());
     }
     let (id, world) = (call.thing_called(who)?, &mut *call.world);
-    let item = key.strip_suffix(']').and_then(|key| key.split_once('[')).filter(|(bin, _)| bin.eq_ignore_ascii_case("bag"));
+    let item = key
+        .strip_suffix(']')
+        .and_then(|key| key.split_once('['))
+        .filter(|(bin, _)| bin.eq_ignore_ascii_case("bag"));
     let (keys, value) = if let Some((_, item)) = item {
-        world.apply_effects(Some(id), None, &format!("self.bag[{item}] = {}", words::for_world(&value)?))?;
+        world.apply_effects(
+            Some(id),
+            None,
+            &format!("self.bag[{item}] = {}", words::for_world(&value)?),
+        )?;
         (path(["bag", item]), words::value(&world.item(id, item)?.to_string())?)
     } else if world.link(id, key).is_ok() {
         let to = Some(words::unquoted(text)).filter(|name| !name.eq_ignore_ascii_case("none"));
         world.set_link(id, key, to.map(|name| world.find(name)).transpose()?)?;
         (path(["links", key]), value)
-    } else if world.bin(id, key).is_err() && ["speed", "profile", "solid"].contains(&&*World::name_key(key)) {
+    } else if world.bin(id, key).is_err()
+        && ["speed", "profile", "solid"].contains(&&*World::name_key(key))
+    {
         world.set_body(id, Table::new().set(key, words::for_world(&value)?))?;
         (path([key]), value)
     } else {

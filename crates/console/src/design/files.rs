@@ -37,7 +37,9 @@ fn about(doing: &'static str, path: &Path) -> impl FnOnce(io::Error) -> io::Erro
 
 /// The paths from `folder` of all that is at or below `root`, apart from what is hidden.
 fn list(root: &Path, folder: &Path) -> io::Result<Vec<String>> {
-    let is_shown = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let is_shown = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    };
     let mut paths = Vec::new();
     for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_shown) {
         let entry = entry.map_err(|error| about("read", root)(error.into()))?;
@@ -53,13 +55,17 @@ fn slashed(path: &Path) -> String {
 
 impl Files {
     pub fn generated(files: Vec<townsfolk_gen::File>) -> Self {
-        Self { disk: None, texts: files.into_iter().map(|file| (file.path, file.text.into())).collect() }
+        Self {
+            disk: None,
+            texts: files.into_iter().map(|file| (file.path, file.text.into())).collect(),
+        }
     }
 
     pub fn read(path: &Path) -> io::Result<Self> {
         // The builder must see one spelling of a path, on disk and in memory.
         let real = fs::canonicalize(path).map_err(about("read", path))?;
-        let is_plain = path.is_relative() && path.components().all(|part| matches!(part, std::path::Component::Normal(_)));
+        let is_plain = path.is_relative()
+            && path.components().all(|part| matches!(part, std::path::Component::Normal(_)));
         let root: PathBuf = if is_plain { path.components().collect() } else { real };
         let folder = if root.is_dir() { root.clone() } else { root.with_file_name("") };
         let mut texts = BTreeMap::new();
@@ -82,11 +88,14 @@ impl Files {
         if let Some((root, base)) = &self.disk {
             folder = base;
             // An empty folder is a world that has yet to be made.
-            if !root.is_dir() || list(root, base).is_ok_and(|all| all.iter().any(|it| is_toml(it))) {
+            if !root.is_dir() || list(root, base).is_ok_and(|all| all.iter().any(|it| is_toml(it)))
+            {
                 builder = builder.folder(root);
             }
         }
-        self.texts.iter().fold(builder, |all, (path, text)| all.file(&slashed(&folder.join(path)), &**text))
+        self.texts
+            .iter()
+            .fold(builder, |all, (path, text)| all.file(&slashed(&folder.join(path)), &**text))
     }
 
     /// Whether a folder is the one that they were read from.
@@ -98,30 +107,53 @@ impl Files {
     /// Writes them all to a folder, with those that stayed on disk, and returns how many they are.
     /// `source` is what they were before any edit.
     pub fn write(&self, target: &Path, overwrites: bool, source: &Self) -> Fallible<usize> {
-        let (is_home, mut texts, mut others) = (self.is_home(target), self.texts.clone(), Vec::new());
+        let (is_home, mut texts, mut others) =
+            (self.is_home(target), self.texts.clone(), Vec::new());
         if let Some((root, folder)) = self.disk.as_ref().filter(|_| !is_home) {
-            if root.is_dir() && std::path::absolute(target)?.starts_with(std::path::absolute(root)?) {
-                return Err("this is inside the world's own folder, which would then have everything twice".into());
+            if root.is_dir() && std::path::absolute(target)?.starts_with(std::path::absolute(root)?)
+            {
+                return Err(
+                    "this is inside the world's own folder, which would then have everything twice"
+                        .into(),
+                );
             }
-            others = list(root, folder)?.into_iter().filter(|it| !texts.contains_key(it)).map(|it| (folder.join(&it), it)).collect();
+            others = list(root, folder)?
+                .into_iter()
+                .filter(|it| !texts.contains_key(it))
+                .map(|it| (folder.join(&it), it))
+                .collect();
             pages::anchor_level_files(&mut texts, &std::path::absolute(root)?, root.is_dir());
         }
         let present = if target.exists() { list(target, target)? } else { Vec::new() };
         let shown = target.display();
         if !present.is_empty() && !overwrites {
-            return Err(format!("{shown} is not empty; choose another folder, or add `overwrite`").into());
-        } else if let Some(stray) = present.iter().find(|it| is_world_file(it) && !texts.contains_key(*it)) {
-            return Err(format!("{shown} has {stray}, which is no part of this world and would be read with it").into());
+            return Err(
+                format!("{shown} is not empty; choose another folder, or add `overwrite`").into()
+            );
+        } else if let Some(stray) =
+            present.iter().find(|it| is_world_file(it) && !texts.contains_key(*it))
+        {
+            return Err(format!(
+                "{shown} has {stray}, which is no part of this world and would be read with it"
+            )
+            .into());
         }
         let count = texts.len() + others.len();
         if is_home {
             texts.retain(|path, text| source.texts.get(path) != Some(text));
-            if let Some(path) = texts.keys().find(|&it| fs::read(target.join(it)).ok().as_ref() != source.texts.get(it)) {
+            if let Some(path) = texts
+                .keys()
+                .find(|&it| fs::read(target.join(it)).ok().as_ref() != source.texts.get(it))
+            {
                 return Err(format!("{path} has changed on disk; `reload` it first").into());
             }
         }
-        texts.iter().try_for_each(|(path, text)| replace(&target.join(path), |draft| fs::write(draft, text)))?;
-        others.iter().try_for_each(|(from, path)| replace(&target.join(path), |draft| fs::copy(from, draft).map(drop)))?;
+        texts.iter().try_for_each(|(path, text)| {
+            replace(&target.join(path), |draft| fs::write(draft, text))
+        })?;
+        others.iter().try_for_each(|(from, path)| {
+            replace(&target.join(path), |draft| fs::copy(from, draft).map(drop))
+        })?;
         Ok(count)
     }
 }

@@ -24,8 +24,16 @@ pub(crate) struct Design {
 #[derive(Clone)]
 pub(crate) enum Edit {
     /// A new map.
-    Map { name: String, rows: String, is_side_view: bool },
-    Tiles { map: String, corners: [IVec2; 2], tile: String },
+    Map {
+        name: String,
+        rows: String,
+        is_side_view: bool,
+    },
+    Tiles {
+        map: String,
+        corners: [IVec2; 2],
+        tile: String,
+    },
     Door(InlineTable),
     /// Removes the doors with a name or an end that is one of these.
     RemoveDoors(Vec<String>),
@@ -83,7 +91,8 @@ impl Design {
             return Ok((self.source.clone(), Vec::new()));
         }
         let mut pages = pages::Pages::parse(&self.source)?;
-        let mut lost: Vec<_> = self.edits.iter().filter_map(|edit| pages.edit(edit).err()).collect();
+        let mut lost: Vec<_> =
+            self.edits.iter().filter_map(|edit| pages.edit(edit).err()).collect();
         lost.dedup();
         let mut files = Files::clone(&self.source);
         files.texts.extend(pages.changed());

@@ -54,7 +54,8 @@ pub(super) fn put(table: &mut dyn TableLike, name: &str, item: Option<Item>) {
         (None, Some(new)) => {
             // In an inline table, the space before the closing brace belongs to the last value.
             let last = table.iter_mut().last().and_then(|(_, last)| last.as_value_mut());
-            let has_gap = |last: &&mut Value| last.decor().suffix().and_then(|it| it.as_str()) == Some(" ");
+            let has_gap =
+                |last: &&mut Value| last.decor().suffix().and_then(|it| it.as_str()) == Some(" ");
             last.filter(has_gap).into_iter().for_each(|last| last.decor_mut().set_suffix(""));
             table.insert(name, new);
         }
@@ -75,7 +76,10 @@ fn set(table: &mut dyn TableLike, path: &[String], new: Option<&Value>) {
         [] => {}
         [key] => put(table, key, new.cloned().map(Item::Value)),
         // A bare value is short for a hotspot's `at` and a bin's `start`.
-        [key, last] if ["at", "start"].contains(&&**last) && !get(table, key).is_some_and(Item::is_table_like) => {
+        [key, last]
+            if ["at", "start"].contains(&&**last)
+                && !get(table, key).is_some_and(Item::is_table_like) =>
+        {
             put(table, key, new.cloned().map(Item::Value));
         }
         [key, rest @ ..] => set(child(table, key), rest, new),
@@ -127,7 +131,9 @@ impl Page {
     fn push(&mut self, section: &str, table: InlineTable) {
         self.is_changed = true;
         let list = self.document.entry(section).or_insert(ArrayOfTables::new().into());
-        list.as_array_of_tables_mut().into_iter().for_each(|list| list.push(table.clone().into_table()));
+        list.as_array_of_tables_mut()
+            .into_iter()
+            .for_each(|list| list.push(table.clone().into_table()));
     }
 
     fn untag(&mut self) {
@@ -159,7 +165,11 @@ impl Pages {
         }
         let is_appendable = |page: &Page| {
             let list = |name| get(page.document.as_table(), name).map(|_| page.document.get(name));
-            ["spawn", "doors"].map(list).iter().flatten().all(|it| it.is_some_and(Item::is_array_of_tables))
+            ["spawn", "doors"]
+                .map(list)
+                .iter()
+                .flatten()
+                .all(|it| it.is_some_and(Item::is_array_of_tables))
         };
         let mut path = "console.toml".to_owned();
         while pages.iter().any(|page| page.path == path && !is_appendable(page)) {
@@ -191,12 +201,17 @@ impl Pages {
             }
             Edit::RemoveDoors(texts) => {
                 let is_gone = |door: &dyn TableLike| {
-                    let between = field(door, "between").and_then(Value::as_array).into_iter().flatten();
-                    let mut words = between.map(Some).chain(["name", "from", "to"].map(|key| field(door, key)));
+                    let between =
+                        field(door, "between").and_then(Value::as_array).into_iter().flatten();
+                    let mut words =
+                        between.map(Some).chain(["name", "from", "to"].map(|key| field(door, key)));
                     words.any(|word| texts.iter().any(|text| says(word, text)))
                 };
                 if !self.remove("doors", is_gone) {
-                    return Err(format!("the door `{}` is of a level file; remove it in its editor", texts[0]));
+                    return Err(format!(
+                        "the door `{}` is of a level file; remove it in its editor",
+                        texts[0]
+                    ));
                 }
             }
             Edit::Spawn(id, spawn) => self.spawn(*id, spawn.clone()),
@@ -212,7 +227,12 @@ impl Pages {
     }
 
     fn remove(&mut self, section: &str, is_gone: impl Fn(&dyn TableLike) -> bool) -> bool {
-        self.pages.iter_mut().map(|page| page.remove(section, &is_gone)).filter(|&found| found).count() > 0
+        self.pages
+            .iter_mut()
+            .map(|page| page.remove(section, &is_gone))
+            .filter(|&found| found)
+            .count()
+            > 0
     }
 
     fn spawn(&mut self, id: Id, mut spawn: InlineTable) {
@@ -226,15 +246,23 @@ impl Pages {
             _ if is_tagged(spawn, thing.id) => Some(3),
             (Some(name), other) => says(other, name).then_some(3),
             (None, Some(_)) => None,
-            _ if spawn.contains_key(TAG) || count(spawn) < 1 || !says(field(spawn, "kind"), &thing.kind) => None,
+            _ if spawn.contains_key(TAG)
+                || count(spawn) < 1
+                || !says(field(spawn, "kind"), &thing.kind) =>
+            {
+                None
+            }
             _ if thing.places.iter().any(|place| says(field(spawn, "at"), place)) => Some(2),
             // A unit stands just where it was put, unless that was a name.
-            _ => (thing.places.is_empty() || !field(spawn, "at")?.as_str()?.contains(',')).then_some(1),
+            _ => (thing.places.is_empty() || !field(spawn, "at")?.as_str()?.contains(','))
+                .then_some(1),
         };
         let mut best = None;
         for (number, page) in self.pages.iter_mut().enumerate() {
             let spawns = page.list("spawn").into_iter().enumerate();
-            best = best.max(spawns.filter_map(|(index, spawn)| Some((fitness(spawn)?, number, index))).max());
+            best = best.max(
+                spawns.filter_map(|(index, spawn)| Some((fitness(spawn)?, number, index))).max(),
+            );
         }
         let (_, mut number, mut index) = best.ok_or_else(|| {
             let what = thing.name.as_ref().map_or(format!("a `{}`", thing.kind), |name| format!("`{name}`"));
@@ -245,7 +273,9 @@ impl Pages {
         if let many @ 2.. = count(spawn) {
             put(spawn, "count", Some(value(many - 1)));
             let fields = spawn.iter().filter(|(key, _)| World::name_key(key) != "count");
-            let copy = fields.filter_map(|(key, item)| Some((key, item.clone().into_value().ok()?))).collect();
+            let copy = fields
+                .filter_map(|(key, item)| Some((key, item.clone().into_value().ok()?)))
+                .collect();
             self.spawn(thing.id, copy);
             (number, index) = (self.own, self.pages[self.own].list("spawn").len() - 1);
         }
@@ -257,13 +287,17 @@ impl Pages {
     fn define(&mut self, path: &[String], new: Option<&Value>) -> Result<(), String> {
         let has = |page: &Page, depth: usize| {
             let mut keys = path.iter().take(depth);
-            keys.try_fold(page.document.as_item(), |item, key| get(item.as_table_like()?, key)).is_some()
+            keys.try_fold(page.document.as_item(), |item, key| get(item.as_table_like()?, key))
+                .is_some()
         };
         // A setting such as `clock` stands in one file, while a section can be spread over many.
         let is_setting = World::name_key(&path[0]) == "clock";
         let found = self.pages.iter().position(|page| has(page, if is_setting { 1 } else { 2 }));
         if found.is_none() && path[0] == "hotspots" && (new.is_none() || path.len() > 2) {
-            return Err(format!("`{}` is of a level file or a network; its edits are left out", path[1]));
+            return Err(format!(
+                "`{}` is of a level file or a network; its edits are left out",
+                path[1]
+            ));
         }
         let page = &mut self.pages[found.unwrap_or(self.own)];
         page.is_changed = true;
@@ -282,12 +316,19 @@ impl Pages {
     }
 
     fn paint(&mut self, map: &str, corners: [townsfolk::IVec2; 2], tile: &str) {
-        let is_of_map = |area: &str| World::name_key(area).starts_with(&(World::name_key(map) + "_"));
-        let overlays = |page: &Page| page.find("tiles").is_some_and(|tiles| tiles.iter().any(|it| is_of_map(it.0)));
+        let is_of_map =
+            |area: &str| World::name_key(area).starts_with(&(World::name_key(map) + "_"));
+        let overlays = |page: &Page| {
+            page.find("tiles").is_some_and(|tiles| tiles.iter().any(|it| is_of_map(it.0)))
+        };
         let overlay = self.pages.iter().rposition(overlays);
         if overlay.is_none() && !self.drawings.contains_key(map) {
             let read = |page: &Page| Drawing::read(page.find("maps")?.get(map)?.as_table_like()?);
-            let found = self.pages.iter().enumerate().find_map(|(number, page)| Some((number, read(page)?)));
+            let found = self
+                .pages
+                .iter()
+                .enumerate()
+                .find_map(|(number, page)| Some((number, read(page)?)));
             self.drawings.extend(found.map(|found| (map.into(), found)));
         }
         if let Some((_, drawing)) = self.drawings.get_mut(map).filter(|_| overlay.is_none()) {
@@ -323,21 +364,32 @@ fn parse(bytes: &[u8]) -> Fallible<DocumentMut> {
 
 /// Rewrites the paths of level files that will not be copied with a world, so that they still lead
 /// there. `root` is the world's folder, or its one file.
-pub(super) fn anchor_level_files(texts: &mut BTreeMap<String, Vec<u8>>, root: &Path, is_folder: bool) {
+pub(super) fn anchor_level_files(
+    texts: &mut BTreeMap<String, Vec<u8>>,
+    root: &Path,
+    is_folder: bool,
+) {
     for (path, bytes) in texts.iter_mut().filter(|(path, _)| is_toml(path)) {
         let Ok(mut document) = parse(bytes) else { continue };
         let (own, mut is_changed) = (if is_folder { root.join(path) } else { root.into() }, false);
         let mut anchor = |file: &mut Value| {
-            let Some(text) = file.as_str().map(|text| text.trim().replace('\\', "/")) else { return };
+            let Some(text) = file.as_str().map(|text| text.trim().replace('\\', "/")) else {
+                return;
+            };
             let ups = text.split('/').filter(|part| *part == "..").count();
             if !is_folder || ups > path.matches('/').count() {
-                (*file, is_changed) = (own.with_file_name(text).to_string_lossy().as_ref().into(), true);
+                (*file, is_changed) =
+                    (own.with_file_name(text).to_string_lossy().as_ref().into(), true);
             }
         };
         for (section, key) in [("maps", "file"), ("levels", "files")] {
-            let section = get_mut(document.as_table_mut(), section).and_then(Item::as_table_like_mut);
+            let section =
+                get_mut(document.as_table_mut(), section).and_then(Item::as_table_like_mut);
             for (_, entry) in section.into_iter().flat_map(|section| section.iter_mut()) {
-                match entry.as_table_like_mut().and_then(|entry| get_mut(entry, key)?.as_value_mut()) {
+                match entry
+                    .as_table_like_mut()
+                    .and_then(|entry| get_mut(entry, key)?.as_value_mut())
+                {
                     Some(Value::Array(files)) => files.iter_mut().for_each(&mut anchor),
                     file => file.into_iter().for_each(&mut anchor),
                 }

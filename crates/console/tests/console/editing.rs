@@ -12,7 +12,9 @@ fn a_world_is_made_from_nothing() {
     desk.types("newmap yard 7 5\nborder wall\ncursor 1 1");
     assert_eq!(desk.types("settile sand"), "`sand` is a new terrain.");
     desk.types("fill 1 3 2 3\ncursor 4,1\naddmapobject tree\ngrab\ncursor 5 1\ndrop");
-    desk.types("NewMap \"Old Shed\" 3 3\ndoor to yard 5 3\ndefine kinds.hen.speed 2\nspawn hen Henny");
+    desk.types(
+        "NewMap \"Old Shed\" 3 3\ndoor to yard 5 3\ndefine kinds.hen.speed 2\nspawn hen Henny",
+    );
     desk.types("order Henny [\"go to yard 3,2\", \"say Cluck\"]");
     assert!(desk.types("step 5s").starts_with("Henny: Cluck\n"));
     let picture = "#######\n#s...&#\n#..@..#\n#ss.X+#\n#######\n";
@@ -35,8 +37,12 @@ fn the_cursor_follows_the_player_until_it_is_put_somewhere() {
 #[test]
 fn a_one_way_door_with_a_lock_lets_through_only_who_has_the_key() {
     let mut desk = Desk::sample("town");
-    desk.types("newmap vault 3 3\ndoor square 30 14 to vault 0 0 oneway when=\"self.bag[bakery_key] > 0\"");
-    let can_enter = |world: &World| world.route(world.find("Pip").unwrap(), world.place("vault").unwrap()).is_ok();
+    desk.types(
+        "newmap vault 3 3\ndoor square 30 14 to vault 0 0 oneway when=\"self.bag[bakery_key] > 0\"",
+    );
+    let can_enter = |world: &World| {
+        world.route(world.find("Pip").unwrap(), world.place("vault").unwrap()).is_ok()
+    };
     assert!(!can_enter(&desk.world));
     desk.types("set Pip.bag[bakery_key] 1");
     assert!(can_enter(&desk.world));
@@ -50,9 +56,19 @@ fn undo_takes_back_each_kind_of_edit_exactly() {
     let mut desk = Desk::sample("town");
     desk.types("step 20s\ncursor square 3 5");
     let edits = [
-        "settile wall", "fill moss 5 4 6 5", "newmap cave 4 4", "door to square 30 14", "addmapobject rock",
-        "spawn idler Tom at=well", "set Tom.gold 3", "order Tom wait 1h", "hotspot lair", "remove Osric",
-        "gen maze crypt size=9x9", "restart", "gen overworld size=64x64 towns=2",
+        "settile wall",
+        "fill moss 5 4 6 5",
+        "newmap cave 4 4",
+        "door to square 30 14",
+        "addmapobject rock",
+        "spawn idler Tom at=well",
+        "set Tom.gold 3",
+        "order Tom wait 1h",
+        "hotspot lair",
+        "remove Osric",
+        "gen maze crypt size=9x9",
+        "restart",
+        "gen overworld size=64x64 towns=2",
     ];
     let mut states = Vec::new();
     for edit in edits {
@@ -123,7 +139,10 @@ fn a_host_adds_commands_with_help_completion_and_undo() {
         ("why old", 4, &["Old_Tom"]),
         ("gen ", 4, &["city", "maze", "overworld"]),
     ] {
-        assert_eq!(console.complete(&world, line), (start, words.iter().map(|it| it.to_string()).collect()));
+        assert_eq!(
+            console.complete(&world, line),
+            (start, words.iter().map(|it| it.to_string()).collect())
+        );
     }
     console.execute(&mut world, "undo").unwrap();
     assert_eq!(world.hash(), before);
@@ -137,7 +156,8 @@ fn reload_takes_edited_files_and_keeps_the_edits_but_refuses_broken_ones() {
     desk.types("newmap coop 3 3\ndoor to yard 8 1\naddmapobject perch at=\"coop 0,0\"\nstep 9");
     std::fs::write(&path, text.replace("wait 1h", "fly away")).unwrap();
     desk.refuses("reload", "w.toml:2");
-    std::fs::write(&path, text.replace("'wait 1h'", "['go to coop', 'say Home', 'wait 1h']")).unwrap();
+    std::fs::write(&path, text.replace("'wait 1h'", "['go to coop', 'say Home', 'wait 1h']"))
+        .unwrap();
     assert!(desk.types("reload\nstep 20s").starts_with("Henny: Home"));
     assert_eq!((desk.world.doors().len(), desk.world.units().len()), (2, 1));
 }

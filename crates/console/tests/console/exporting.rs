@@ -39,8 +39,14 @@ fn edits_to_the_town_change_their_own_lines_and_no_others() {
         let is_new = |line: &&str| !old.lines().any(|old| old == *line);
         desk.read(&format!("out/{name}")).lines().filter(is_new).map(String::from).collect()
     };
-    assert_eq!(new_lines("maps.toml"), ["#.~......................####..#", "green = \"square 11,10 to 15,13\""]);
-    assert_eq!(new_lines("people.toml"), ["speed = 3", "at = \"bakery 8,1\"", "bins = { gold = 7 }"]);
+    assert_eq!(
+        new_lines("maps.toml"),
+        ["#.~......................####..#", "green = \"square 11,10 to 15,13\""]
+    );
+    assert_eq!(
+        new_lines("people.toml"),
+        ["speed = 3", "at = \"bakery 8,1\"", "bins = { gold = 7 }"]
+    );
     assert_eq!(new_lines("world.toml"), ["loaves_sold = 3"]);
     assert!(desk.read("out/maps.toml").contains("# A wall splits the mill in two."));
 }
@@ -49,11 +55,22 @@ fn edits_to_the_town_change_their_own_lines_and_no_others() {
 fn level_files_are_kept_and_painted_over() {
     let level = "type octile\nheight 2\nwidth 3\nmap\n..@\n...\n";
     let text = "maps.near.file = 'levels/a.map'\nmaps.far.file = '../b.map'";
-    let mut desk = Desk::with(&[("w.toml", text), ("levels/a.map", level), ("../b.map", level), ("art/a.png", "x")]);
+    let mut desk = Desk::with(&[
+        ("w.toml", text),
+        ("levels/a.map", level),
+        ("../b.map", level),
+        ("art/a.png", "x"),
+    ]);
     desk.types("cursor near 2 0\nsettile floor\ncursor far 0 0\nfill sand\nsettile wall\nfill sand 0 0 0 1\nsettile wall");
     desk.script("export deep/down").unwrap();
-    assert_eq!(contents(&World::load(desk.folder.path().join("deep/down")).unwrap()), contents(&desk.world));
-    assert_eq!([desk.read("deep/down/levels/a.map"), desk.read("deep/down/art/a.png")], [level, "x"]);
+    assert_eq!(
+        contents(&World::load(desk.folder.path().join("deep/down")).unwrap()),
+        contents(&desk.world)
+    );
+    assert_eq!(
+        [desk.read("deep/down/levels/a.map"), desk.read("deep/down/art/a.png")],
+        [level, "x"]
+    );
 }
 
 #[test]
@@ -67,7 +84,10 @@ fn export_overwrites_only_when_told_and_never_writes_a_broken_world() {
     assert!(error(&mut desk, "export world/copy").contains("everything twice"));
     desk.script("export world overwrite\nnewmap loft 1 1\nexport world overwrite").unwrap();
     assert_eq!(desk.console.edits(), 0);
-    assert_eq!(contents(&World::load(desk.folder.path().join("world")).unwrap()), contents(&desk.world));
+    assert_eq!(
+        contents(&World::load(desk.folder.path().join("world")).unwrap()),
+        contents(&desk.world)
+    );
     assert!(desk.read("world/w.toml").starts_with("# Mine.\n"));
 }
 

@@ -44,7 +44,10 @@ impl Desk {
     fn types(&mut self, lines: &str) -> String {
         let mut printed = String::new();
         for line in lines.lines() {
-            printed = self.console.execute(&mut self.world, line).unwrap_or_else(|error| panic!("{line}: {error}"));
+            printed = self
+                .console
+                .execute(&mut self.world, line)
+                .unwrap_or_else(|error| panic!("{line}: {error}"));
         }
         printed
     }
@@ -88,14 +91,22 @@ fn contents(world: &World) -> Vec<String> {
         lines.push(format!("{} {:?} {last}: {}", info.name, info.layout, tiles.join(" ")));
     }
     let doors = world.doors().into_iter().map(|it| {
-        format!("{:?} {:?}", [it.from, it.to].map(|end| world.describe(end).unwrap()), (it.conditional, it.thing.is_some()))
+        format!(
+            "{:?} {:?}",
+            [it.from, it.to].map(|end| world.describe(end).unwrap()),
+            (it.conditional, it.thing.is_some())
+        )
     });
     lines.extend(BTreeSet::from_iter(doors));
     for id in [world.all(&Query::default()), world.hotspots()].concat() {
         let area = world.area_of(id).ok().filter(|_| world.body(id).is_err());
         let area = area.map(|it| (world.map_info(it.map).unwrap().name, it.min, it.max));
         let holds = (world.bins_of(id).unwrap(), world.items_of(id));
-        lines.push(format!("{:?} {:?} {area:?} {holds:?}", world.name(id), world.kind(id).unwrap()));
+        lines.push(format!(
+            "{:?} {:?} {area:?} {holds:?}",
+            world.name(id),
+            world.kind(id).unwrap()
+        ));
     }
     lines.push(format!("{:?}", world.globals()));
     lines.sort();

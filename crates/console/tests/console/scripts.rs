@@ -8,7 +8,8 @@ fn loops_nest_and_work_out_numbers() {
     let printed = "west_1 16 $5 $5\neast_1 16 $5 $5\nwest_2 26 $5 $5\neast_2 26 $5 $5\n.\n.\n";
     let mut desk = Desk::sample("town");
     assert_eq!(desk.script(script).unwrap(), printed);
-    let as_saved = format!("\u{feff}# a note\n\n{}", script.replace("for x in", "FOR\tX In")).replace('\n', " \r\n");
+    let as_saved = format!("\u{feff}# a note\n\n{}", script.replace("for x in", "FOR\tX In"))
+        .replace('\n', " \r\n");
     assert_eq!(desk.script(&as_saved).unwrap(), printed);
 }
 
@@ -57,9 +58,15 @@ fn undo_takes_back_a_script_as_a_whole() {
 #[test]
 fn the_script_of_the_manual_runs() {
     let manual = include_str!("../../../../docs/console.md");
-    let scripts: Vec<_> = manual.split("```text\n").skip(1).filter_map(|it| it.split("```").next()).collect();
+    let scripts: Vec<_> =
+        manual.split("```text\n").skip(1).filter_map(|it| it.split("```").next()).collect();
     assert!(scripts.len() >= 2);
     let mut desk = Desk::with(&[]);
     scripts.iter().for_each(|script| _ = desk.script(script).unwrap());
-    assert!(desk.console.commands().iter().all(|command| manual.contains(&format!("`{}", command.name()))));
+    assert!(
+        desk.console
+            .commands()
+            .iter()
+            .all(|command| manual.contains(&format!("`{}", command.name())))
+    );
 }

@@ -27,7 +27,9 @@ fn a_world_is_begun_in_the_console_with_completion_and_history() {
 #[test]
 fn a_hotkey_edits_where_the_mouse_put_the_cursor_and_is_undone() {
     let (mut window, _folder) = Window::of(YARD);
-    let tile = |window: &Window| window.world().tile(window.world().map("yard").unwrap(), [3, 2].into()).map(String::from);
+    let tile = |window: &Window| {
+        window.world().tile(window.world().map("yard").unwrap(), [3, 2].into()).map(String::from)
+    };
     window.run("hotkey 1 settile;sand");
     window.click_at("yard 3,2", PointerButton::Primary);
     window.press(Key::Num1);
@@ -40,7 +42,7 @@ fn a_hotkey_edits_where_the_mouse_put_the_cursor_and_is_undone() {
 #[test]
 fn a_bin_is_set_in_the_inspector() {
     let (mut window, _folder) = Window::of(YARD);
-    window.fill("gold", "12");
+    window.fill("Amount of gold", "12");
     window.press(Key::Enter);
     assert_eq!(window.world().evaluate(None, "Ada.gold"), Ok(Some(12.into())));
     window.shows("1 edit");
@@ -72,8 +74,11 @@ fn a_saved_file_is_reloaded_and_a_broken_one_changes_nothing() {
         assert_eq!(window.world().evaluate(None, "Ada.gold"), Ok(Some(7.into())));
         window.text()
     };
-    let broken = save(&YARD.replace("speed", "sped"), &|window| window.text().contains("have errors"));
+    let broken =
+        save(&YARD.replace("speed", "sped"), &|window| window.text().contains("have errors"));
     assert!(broken.contains("world.toml:9"), "{broken}");
-    let mended = save(&YARD.replace("gold = 5", "gold = 5, mana = 3"), &|window| window.text().contains("\nmana\n"));
+    let mended = save(&YARD.replace("gold = 5", "gold = 5, mana = 3"), &|window| {
+        window.text().contains("\nmana\n")
+    });
     assert!(!mended.contains("have errors"));
 }

@@ -34,7 +34,8 @@ impl Window {
         let mut viewer = Viewer::open(path).unwrap();
         viewer.set_paused(true);
         let builder = Harness::builder().with_size([1440.0, 900.0]).with_step_dt(0.1);
-        let mut window = Self(builder.build_ui_state(|ui, viewer: &mut Viewer| viewer.show(ui), viewer));
+        let mut window =
+            Self(builder.build_ui_state(|ui, viewer: &mut Viewer| viewer.show(ui), viewer));
         window.frames(2);
         window
     }
@@ -103,7 +104,12 @@ impl Window {
         let pos = self.pixel(place);
         self.point_at(place);
         for pressed in [true, false] {
-            self.0.event(Event::PointerButton { pos, button, pressed, modifiers: egui::Modifiers::NONE });
+            self.0.event(Event::PointerButton {
+                pos,
+                button,
+                pressed,
+                modifiers: egui::Modifiers::NONE,
+            });
         }
         self.frames(2);
     }

@@ -1,7 +1,6 @@
 //! Time, the camera, and what the panels tell.
 
 use eframe::egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, TouchPhase, vec2};
-use egui_kittest::kittest::Queryable;
 use townsfolk::World;
 
 use crate::{Window, YARD};
@@ -46,7 +45,12 @@ fn the_wheel_zooms_about_the_mouse_and_a_drag_pans() {
     let [a, b] = ["yard 3,1", "yard 4,1"].map(|place| window.pixel(place));
     window.point_at("yard 3,1");
     let (unit, phase) = (MouseWheelUnit::Point, TouchPhase::Move);
-    window.0.event(Event::MouseWheel { unit, delta: vec2(0.0, -100.0), phase, modifiers: Modifiers::NONE });
+    window.0.event(Event::MouseWheel {
+        unit,
+        delta: vec2(0.0, -100.0),
+        phase,
+        modifiers: Modifiers::NONE,
+    });
     window.frames(10);
     assert!(window.pixel("yard 3,1").distance(a) < 0.5);
     assert!(window.pixel("yard 4,1").distance(a) < b.distance(a) * 0.8);
@@ -104,7 +108,8 @@ fn the_graph_counts_who_is_where_and_opens_a_map() {
     window.click("Graph");
     window.shows("yard\n2 here");
     window.click("shed, 0 here");
-    let shown = ["yard 1,1", "shed 1,1"].map(|place| window.0.state().locate(window.world().place(place).unwrap()));
+    let shown = ["yard 1,1", "shed 1,1"]
+        .map(|place| window.0.state().locate(window.world().place(place).unwrap()));
     assert_eq!(shown.map(|pixel| pixel.is_some()), [false, true]);
 }
 
@@ -122,8 +127,7 @@ fn a_layer_and_a_zone_are_read_under_the_mouse() {
 #[test]
 fn a_bin_is_charted_by_a_click_or_by_its_name() {
     let (mut window, _folder) = Window::of(YARD);
-    window.0.get_all_by_label("gold").next().unwrap().click();
-    window.frames(2);
+    window.click("gold");
     window.shows("Ada.gold\n5\n");
     window.fill("Chart", "gold");
     window.press(Key::Enter);
@@ -138,9 +142,9 @@ fn the_list_is_searched_by_name_or_by_a_condition() {
     let (mut window, _folder) = Window::of(YARD);
     window.run("set Bram.gold 9");
     window.fill("Search", "villager where target.gold > 6");
-    window.shows("CHARACTERS AND UNITS · 1");
+    window.shows("THINGS · 1");
     window.click("● Bram");
     window.shows("villager at yard 5,0");
     window.fill("Search", "nobody");
-    window.shows("CHARACTERS AND UNITS · 0");
+    window.shows("THINGS · 0");
 }
