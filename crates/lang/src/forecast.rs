@@ -50,6 +50,49 @@ impl Condition {
     }
 }
 
+impl Code {
+    /// For a comparison with a number: what is compared, and the amounts for which it holds.
+    fn bounds(&self) -> Option<(&[Op], [Amount; 2])> {
+        let (subject, bound, operator) = match &*self.ops {
+            [rest @ .., Op::Number(n), Op::Binary(operator)] => (rest, *n, operator),
+            [rest @ .., Op::Number(n), Op::Unary(Unary::Negate), Op::Binary(operator)] => {
+                (rest, -*n, operator)
+            }
+            _ => return None,
+        };
+        let least = Amount::from_millionths(1);
+        let amounts = match operator {
+            Operator::Less => [Amount::MIN, bound.checked_sub(least)?],
+            Operator::AtMost => [Amount::MIN, bound],
+            Operator::Equal => [bound, bound],
+            Operator::AtLeast => [bound, Amount::MAX],
+            Operator::Greater => [bound.checked_add(least)?, Amount::MAX],
+            _ => return None,
+        };
+        Some((subject, amounts))
+    }
+
+    /// Whether this clause plainly holds whenever another does, as `a > 1` when `a > 2`.
+    pub fn follows_from(&self, other: &Self) -> bool {
+        let is_wider = |((a, wide), (b, narrow)): ((_, [Amount; 2]), (_, [Amount; 2]))| {
+            a == b && wide[0] <= narrow[0] && narrow[1] <= wide[1]
+        };
+        self == other || self.bounds().zip(other.bounds()).is_some_and(is_wider)
+    }
+}
+
+impl Condition {
+    /// Whether its clauses plainly rule each other out, as `a > 2 and a < 1`.
+    pub fn is_impossible(&self) -> bool {
+        let bounds = || self.codes().filter_map(Code::bounds);
+        let clashes = |(a, [least, _]): (&[Op], [Amount; 2])| {
+            bounds().any(|(b, [_, most])| a == b && most < least)
+        };
+        self.codes().any(|code| *code.ops == [Op::Number(Amount::ZERO)])
+            || !self.is_random() && bounds().any(clashes)
+    }
+}
+
 /// The least and greatest that a value can be; `None` if it is missing throughout.
 type Range = Option<[Amount; 2]>;
 

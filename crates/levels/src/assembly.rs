@@ -10,7 +10,7 @@ use crate::drawing::{Drawing, Piece};
 use crate::figure::Figure;
 use crate::level::NUDGE;
 use crate::mapping::Roles;
-use crate::pick::Pick;
+use crate::pick::{CREATURE, Pick};
 use crate::property::find;
 use crate::source::{Fault, Fetch, Source, file_name};
 use crate::{
@@ -269,6 +269,7 @@ fn spawns(set: &Set, picks: &[Pick], report: &mut Report) -> Vec<Spawn> {
             .or(fixed.map(str::to_owned))
             .or(piece.classes.first().cloned())
             .unwrap_or_else(|| piece.label().to_owned());
+        let kind = if kind.is_empty() && piece.is_creature() { CREATURE.into() } else { kind };
         if kind.is_empty() && !pick.written {
             continue;
         } else if kind.is_empty() {

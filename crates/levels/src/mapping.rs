@@ -26,7 +26,7 @@ platforms = [{ any = ["one_way", "oneway"] }, { property = ["one_way", "oneway"]
 terrain.water = { name = "water", layer = ["collision", "collisions"] }
 doors = { any = ["door", "doors", "teleport", "teleports", "portal", "portals", "exit", "exits"], property = ["to", "target", "destination", "map"] }
 hotspots = { any = ["hotspot", "hotspots"] }
-spawns = [{ any = ["spawn", "spawns", "character", "characters", "npc", "npcs"] }, { property = "kind" }]
+spawns = [{ any = ["spawn", "spawns", "character", "characters", "npc", "npcs"] }, { property = ["kind", "creature"] }]
 "#;
 
 const NAME_FROM: &[Field] =

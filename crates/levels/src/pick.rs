@@ -20,6 +20,9 @@ pub(crate) struct Pick {
     pub arrive: Vec<Pick>,
 }
 
+/// The property that every object has whose others make a character, and its kind if it has none.
+pub(crate) const CREATURE: &str = "creature";
+
 pub(crate) const TEXTS: Shape = Shape::Several(&Shape::Text);
 const SCALAR: Shape = Shape::Either(&[Shape::Text, Shape::Number, Shape::Bool]);
 
@@ -243,6 +246,23 @@ impl Test {
     }
 }
 
+impl Piece {
+    /// Whether it has a step such as `j1move`, or is the giver of a quest.
+    pub fn is_creature(&self) -> bool {
+        let is_step = |(key, value): (&String, &Property)| {
+            let key = fold(key);
+            let verb = key
+                .rsplit_once(|c: char| c.is_ascii_digit())
+                .map(|(_, verb)| verb.trim_start_matches('_'));
+            verb.is_some_and(|verb| {
+                ["move", "wait", "wander", "follow", "patrol", "play", "say"].contains(&verb)
+            }) && value.is_set()
+        };
+        let is_text = |key| matches!(find(&self.properties, key), Some(Property::Text(_)));
+        self.properties.iter().any(is_step) || is_text("interactive") && is_text("item")
+    }
+}
+
 impl Sort {
     fn labels(&self, piece: &Piece) -> Vec<String> {
         // A layer's properties count for all that is in it, unless the piece has its own.
@@ -261,6 +281,7 @@ impl Sort {
             Self::Property => (piece.properties.keys().chain(piece.layer.properties.keys()))
                 .filter(|key| property(key).is_some_and(Property::is_set))
                 .cloned()
+                .chain(piece.is_creature().then(|| CREATURE.into()))
                 .collect(),
             Self::ValueOf(key) => match property(key) {
                 Some(Property::List(items)) => items.iter().map(Property::to_string).collect(),

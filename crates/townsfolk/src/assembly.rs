@@ -26,7 +26,14 @@ pub(crate) fn assemble(
     space.painted = gathered.table("tiles");
     space.import(files, report);
     let spawns = std::mem::take(&mut space.spawns);
-    let mut draft = Draft { sections: gathered, spawns, verbs: Vec::new(), files };
+    let mut draft = Draft {
+        sections: gathered,
+        spawns,
+        verbs: Vec::new(),
+        files,
+        #[cfg(feature = "story")]
+        outline: None,
+    };
     SYSTEMS.iter().for_each(|system| system.prepare(&mut draft, report));
     let gathered = &mut draft.sections;
 

@@ -30,14 +30,15 @@ pub struct WorldBuilder {
 }
 
 impl WorldBuilder {
-    /// Adds every `.toml` file in a folder and the folders below it, or one such file.
+    /// Adds every `.toml`, `.scene` and `.lines.csv` file in a folder and the folders below it, or
+    /// one `.toml` file.
     pub fn folder(mut self, path: impl AsRef<Path>) -> Self {
         self.files.add_root(path.as_ref());
         self
     }
 
-    /// Adds a file from memory: a world file if its path ends in `.toml`, or else one that world
-    /// files can name.
+    /// Adds a file from memory: one of those, by the end of its path, or else one that world files
+    /// can name.
     pub fn file(mut self, path: &str, content: impl Into<Vec<u8>>) -> Self {
         self.files.add(path, content.into());
         self

@@ -33,11 +33,18 @@ impl FileSet {
 
     /// Every world file, in an order that does not depend on the file system.
     pub fn world_files(&self) -> io::Result<Vec<String>> {
-        let is_toml = |path: &str| path.to_lowercase().ends_with(".toml");
+        self.ending_in(".toml")
+    }
+
+    /// Every file whose name has an ending, in any letter case. A folder must have a world file.
+    pub fn ending_in(&self, ending: &str) -> io::Result<Vec<String>> {
+        let is_wanted = |path: &str| path.to_lowercase().ends_with(ending);
         let mut paths = Vec::new();
         for root in &self.roots {
             let is_shown = |entry: &walkdir::DirEntry| {
-                entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+                // A word processor keeps a `~$` file beside each that it has open.
+                let name = entry.file_name().to_string_lossy();
+                entry.depth() == 0 || !(name.starts_with('.') || name.starts_with("~$"))
             };
             let before = paths.len();
             for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_shown) {
@@ -47,15 +54,16 @@ impl FileSet {
                     io::Error::other(format!("cannot read {path}: {why}"))
                 })?;
                 let path = entry.path().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-                paths
-                    .extend(Some(path).filter(|path| entry.file_type().is_file() && is_toml(path)));
+                paths.extend(
+                    Some(path).filter(|path| entry.file_type().is_file() && is_wanted(path)),
+                );
             }
-            if paths.len() == before {
+            if paths.len() == before && ending == ".toml" {
                 let message = format!("there is no world file (*.toml) at {}", root.display());
                 return Err(io::Error::new(ErrorKind::NotFound, message));
             }
         }
-        paths.extend(self.memory.keys().filter(|path| is_toml(path)).cloned());
+        paths.extend(self.memory.keys().filter(|path| is_wanted(path)).cloned());
         paths.sort();
         paths.dedup();
         Ok(paths)

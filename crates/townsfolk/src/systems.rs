@@ -26,6 +26,9 @@ pub(crate) struct Draft<'a> {
     /// The verbs that systems carry out. Each reaches them as [`News::Verb`].
     pub verbs: Vec<&'static str>,
     pub files: &'a FileSet,
+    /// The story's passages, until they are compiled.
+    #[cfg(feature = "story")]
+    pub outline: Option<townsfolk_story::Outline>,
 }
 
 /// Puts a restored system in place, and may add to the notes of what was reset.
