@@ -313,3 +313,10 @@ impl World {
         })
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/scripts.md")]
+#[doc = include_str!("../../../../docs/conversation.md")]
+#[doc = include_str!("../../../../docs/quests.md")]
+#[doc = include_str!("../../../../docs/editor-properties.md")]
+struct Manual;

@@ -3,6 +3,7 @@
 
 mod checks;
 mod conversation;
+mod manual;
 mod properties;
 mod quests;
 mod samples;
