@@ -35,7 +35,7 @@ enum Command {
 fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
     let result = match command {
-        Command::World(command) => command.run(),
+        Command::World(command) => command.run(json),
         Command::Route(args) => route::run(&args),
         Command::Plan(args) => plan::run(&args),
     };

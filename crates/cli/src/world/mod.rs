@@ -7,11 +7,13 @@ mod event_log;
 mod film;
 mod generate;
 mod graph;
+mod lines;
 mod new;
 mod picture;
 mod run;
 mod schema;
 mod story;
+mod talk;
 mod totals;
 mod trails;
 
@@ -30,6 +32,10 @@ pub enum Command {
     Check(check::Args),
     /// Edit a world while it runs, by typing or from a script
     Console(console::Args),
+    /// Hold a conversation with a character
+    Talk(talk::Args),
+    /// Export every line and topic as CSV, for translators
+    Lines(lines::Args),
     /// Print a world's maps and doors for Graphviz
     Graph(graph::Args),
     /// Generate a world
@@ -40,12 +46,14 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(&self) -> Result<Output> {
+    pub fn run(&self, json: bool) -> Result<Output> {
         match self {
             Self::New(args) => new::run(args),
             Self::Run(args) => run::run(args),
             Self::Check(args) => Ok(check::run(args)),
             Self::Console(args) => console::run(args),
+            Self::Talk(args) => talk::run(args, json),
+            Self::Lines(args) => lines::run(args),
             Self::Graph(args) => graph::run(args),
             Self::Gen(args) => generate::run(args),
             Self::Schema => schema::run(),

@@ -4,6 +4,7 @@ mod console;
 mod data;
 mod economy;
 mod pictures;
+mod story;
 mod worlds;
 
 use std::{

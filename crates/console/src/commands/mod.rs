@@ -5,6 +5,7 @@ mod generators;
 mod maps;
 mod questions;
 mod session;
+mod story;
 mod things;
 
 use crate::Command;
@@ -16,6 +17,7 @@ pub(crate) fn standard() -> Vec<Command> {
         content::commands(),
         generators::commands(),
         questions::commands(),
+        story::commands(),
         session::commands(),
     ];
     groups.concat()
