@@ -30,14 +30,16 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<String> {
                 .add(Button::new("Play as").selected(was_player))
                 .on_hover_text("Walk with W, A, S and D, or the arrows");
             if button.clicked() {
-                if let Some(old) = session.console.player() {
-                    _ = session.world.cancel_all(old);
-                }
-                session.console.set_player(Some(id).filter(|_| !was_player));
-                if !was_player {
-                    let steered = session.world.steer(id, townsfolk::Vec2::ZERO);
-                    session.report(steered);
-                }
+                session.play_as(Some(id).filter(|_| !was_player));
+            }
+            if let Some(player) = session
+                .console
+                .player()
+                .filter(|&player| player != id && ui.button("Talk to").clicked())
+            {
+                let begun = session.world.talk(player, id);
+                session.transcript.calls = begun.is_ok();
+                session.report(begun);
             }
         }
     });

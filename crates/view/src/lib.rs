@@ -13,6 +13,7 @@ mod outline;
 mod prompt;
 mod session;
 mod stage;
+mod talk;
 mod theme;
 mod viewer;
 mod watch;

@@ -5,11 +5,11 @@ use std::{
 };
 
 use anyhow::Result;
-use townsfolk::{Events, Id, MapId, Order, Place, What, World};
+use townsfolk::{Events, Id, MapId, Order, Place, Vec2, What, World};
 use townsfolk_console::Console;
 use townsfolk_draw::Speech;
 
-use crate::journal::Journal;
+use crate::{journal::Journal, talk::Transcript};
 
 /// The running world, and all that more than one panel knows about it.
 pub struct Session {
@@ -17,8 +17,11 @@ pub struct Session {
     pub console: Console,
     /// What the console has printed, the oldest first.
     pub log: VecDeque<(Tone, String)>,
+    /// Why a panel's command was last refused, and when.
+    pub refusal: Option<(String, Instant)>,
     pub speech: Speech,
     pub journal: Journal,
+    pub transcript: Transcript,
     /// Goes up whenever the maps may have changed.
     pub revision: u64,
     pub is_paused: bool,
@@ -72,8 +75,10 @@ impl Session {
             }),
             world,
             console,
+            refusal: None,
             speech: Speech::default(),
             journal: Journal::default(),
+            transcript: Transcript::default(),
             revision: 0,
             is_paused: false,
             speed: 1.0,
@@ -104,10 +109,11 @@ impl Session {
         error
     }
 
-    /// Shows in the console why a panel's command was refused.
+    /// Shows why a panel's command was refused.
     pub fn report<T>(&mut self, result: Result<T, townsfolk::Error>) {
         if let Err(error) = result {
             self.print(Tone::Error, &error.to_string());
+            self.refusal = Some((error.to_string(), Instant::now()));
         }
     }
 
@@ -136,6 +142,7 @@ impl Session {
         self.selected = self.selected.filter(|&id| self.world.exists(id));
         self.speech.listen(&self.world, &events, self.watched);
         self.journal.listen(&self.world, &events, self.selected);
+        self.transcript.listen(&events, self.console.player());
         // There is no game here to carry out the host's verbs.
         for event in &events {
             if let (Some(who), What::Verb { ticket: Some(ticket), .. }) = (event.who, &event.what) {
@@ -147,6 +154,19 @@ impl Session {
     /// The selection, if it is a character.
     pub fn character(&self) -> Option<Id> {
         self.selected.filter(|&id| self.world.body(id).is_ok())
+    }
+
+    /// Hands the player back to its routine, and takes over another character.
+    pub fn play_as(&mut self, player: Option<Id>) {
+        if let Some(old) = self.console.player() {
+            _ = self.world.end_talk(old).and_then(|()| self.world.cancel_all(old));
+        }
+        self.console.set_player(player);
+        if let Some(id) = player {
+            let steered = self.world.steer(id, Vec2::ZERO);
+            self.report(steered);
+            self.go_to(id);
+        }
     }
 
     /// Selects a thing, and brings it into view.

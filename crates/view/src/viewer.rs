@@ -16,6 +16,7 @@ use crate::{
     prompt::Prompt,
     session::{Session, Tone},
     stage::Stage,
+    talk::{self, Talk},
     theme::{self, BACKDROP, BAD, FAINT, GOLD, PANEL},
     watch::Watch,
 };
@@ -27,6 +28,7 @@ pub struct Viewer {
     graph: Graph,
     outline: Outline,
     prompt: Prompt,
+    talk: Talk,
     charts: Charts,
     costs: Costs,
     drawer: Drawer,
@@ -43,6 +45,7 @@ pub struct Viewer {
 #[derive(Clone, Copy, PartialEq)]
 enum Drawer {
     Console,
+    Talk,
     Events,
     Charts,
     Cost,
@@ -52,7 +55,7 @@ impl Viewer {
     /// Loads the world in a folder or a file, or starts an empty one.
     pub fn open(path: Option<&Path>) -> Result<Self> {
         let session = Session::open(path)?;
-        let (stage, graph, outline, prompt, costs) = Default::default();
+        let (stage, graph, outline, prompt, talk, costs) = Default::default();
         let (charts, drawer) = (Charts::new(&session.world), Drawer::Console);
         Ok(Self {
             session,
@@ -60,6 +63,7 @@ impl Viewer {
             graph,
             outline,
             prompt,
+            talk,
             charts,
             costs,
             drawer,
@@ -102,6 +106,9 @@ impl Viewer {
             self.read_keys(ui);
         }
         self.session.advance(ui.input(|input| input.stable_dt.min(0.25)).into());
+        if std::mem::take(&mut self.session.transcript.calls) {
+            self.drawer = Drawer::Talk;
+        }
         self.charts.follow(&self.session);
         self.costs.follow(&self.session);
 
@@ -189,6 +196,9 @@ impl Viewer {
         if pressed(Key::Period) {
             session.step();
         }
+        if pressed(Key::E) {
+            talk::interact(session);
+        }
         if pressed(Key::F) {
             self.stage.refit();
             self.graph.refit();
@@ -267,6 +277,7 @@ impl Viewer {
         ui.horizontal(|ui| {
             let tabs = [
                 (Drawer::Console, "Console"),
+                (Drawer::Talk, "Talk"),
                 (Drawer::Events, "Events"),
                 (Drawer::Charts, "Charts"),
                 (Drawer::Cost, "Cost"),
@@ -275,6 +286,11 @@ impl Viewer {
                 ui.selectable_value(&mut self.drawer, drawer, name);
             }
             ui.separator();
+            if let Some((why, _)) =
+                self.session.refusal.as_ref().filter(|it| it.1.elapsed().as_secs() < 5)
+            {
+                ui.add(egui::Label::new(RichText::new(why).color(BAD)).truncate());
+            }
             let keys: Vec<_> =
                 self.session.console.hotkeys().map(|(key, line)| (key, line.to_owned())).collect();
             for (key, line) in keys {
@@ -288,6 +304,7 @@ impl Viewer {
         });
         match self.drawer {
             Drawer::Console => self.prompt.show(ui, &mut self.session),
+            Drawer::Talk => self.talk.show(ui, &mut self.session),
             Drawer::Events => {
                 if let Some(id) = self.session.journal.show(ui, &self.session.world) {
                     self.session.go_to(id);

@@ -29,7 +29,7 @@ impl Watch {
         };
         let counts = move |path: &PathBuf| {
             let is_scratch = |part: &std::ffi::OsStr| {
-                part.to_string_lossy().starts_with(['.', '#'])
+                part.to_string_lossy().starts_with(['.', '#', '~'])
                     || part.to_string_lossy().ends_with('~')
             };
             path.strip_prefix(&whole).is_ok_and(|within| !within.iter().any(is_scratch))

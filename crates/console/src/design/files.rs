@@ -28,7 +28,7 @@ pub(super) fn is_toml(path: &str) -> bool {
 
 /// Whether a world reads a file without being told to.
 fn is_world_file(path: &str) -> bool {
-    is_toml(path)
+    is_toml(path) || [".scene", ".lines.csv"].iter().any(|end| path.to_lowercase().ends_with(end))
 }
 
 fn about(doing: &'static str, path: &Path) -> impl FnOnce(io::Error) -> io::Error {
@@ -38,7 +38,8 @@ fn about(doing: &'static str, path: &Path) -> impl FnOnce(io::Error) -> io::Erro
 /// The paths from `folder` of all that is at or below `root`, apart from what is hidden.
 fn list(root: &Path, folder: &Path) -> io::Result<Vec<String>> {
     let is_shown = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+        entry.depth() == 0
+            || ![".", "~$"].iter().any(|it| entry.file_name().to_string_lossy().starts_with(it))
     };
     let mut paths = Vec::new();
     for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_shown) {

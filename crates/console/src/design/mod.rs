@@ -42,6 +42,8 @@ pub(crate) enum Edit {
     Amend(Thing, Vec<String>, Value),
     Remove(Thing),
     ForgetIds,
+    /// A heading and its script, for a `.scene` file.
+    Passage(String),
     /// Sets or removes a key, in the file that has it.
     Define(Vec<String>, Option<Value>),
 }
@@ -96,6 +98,14 @@ impl Design {
         lost.dedup();
         let mut files = Files::clone(&self.source);
         files.texts.extend(pages.changed());
+        for edit in &self.edits {
+            if let Edit::Passage(passage) = &**edit {
+                let text = files.texts.entry("console.scene".into()).or_default();
+                text.extend(
+                    [if text.is_empty() { "" } else { "\n" }, passage, "\n"].concat().bytes(),
+                );
+            }
+        }
         Ok((files.into(), lost))
     }
 }

@@ -220,6 +220,7 @@ impl Pages {
                 self.single_out(thing)?;
                 self.remove("spawn", |spawn| is_tagged(spawn, thing.id));
             }
+            Edit::Passage(_) => {}
             Edit::ForgetIds => self.pages.iter_mut().for_each(Page::untag),
             Edit::Define(path, new) => self.define(path, new.as_ref())?,
         }

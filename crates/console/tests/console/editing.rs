@@ -25,7 +25,7 @@ fn a_world_is_made_from_nothing() {
 
 #[test]
 fn the_cursor_follows_the_player_until_it_is_put_somewhere() {
-    let mut desk = Desk::sample("town");
+    let mut desk = Desk::town();
     desk.types("player Osric\nhotkey 1 settile;sand\norder Osric [\"go to square 9,5\", \"wait 1h\"]\nwait 9000\n1");
     assert_eq!(desk.tile("square 9,5"), "sand");
     assert_eq!(desk.types("cursor 3 4\ncancel Osric\nwait 3000\ncursor"), "square 3,4");
@@ -36,7 +36,7 @@ fn the_cursor_follows_the_player_until_it_is_put_somewhere() {
 
 #[test]
 fn a_one_way_door_with_a_lock_lets_through_only_who_has_the_key() {
-    let mut desk = Desk::sample("town");
+    let mut desk = Desk::town();
     desk.types(
         "newmap vault 3 3\ndoor square 30 14 to vault 0 0 oneway when=\"self.bag[bakery_key] > 0\"",
     );
@@ -53,7 +53,7 @@ fn a_one_way_door_with_a_lock_lets_through_only_who_has_the_key() {
 
 #[test]
 fn undo_takes_back_each_kind_of_edit_exactly() {
-    let mut desk = Desk::sample("town");
+    let mut desk = Desk::town();
     desk.types("step 20s\ncursor square 3 5");
     let edits = [
         "settile wall",
@@ -85,7 +85,7 @@ fn undo_takes_back_each_kind_of_edit_exactly() {
 
 #[test]
 fn a_bad_line_says_why_and_changes_nothing() {
-    let mut desk = Desk::sample("town");
+    let mut desk = Desk::town();
     for (line, reason) in [
         ("setile sand", "did you mean `settile`?"),
         ("settile", "usage: settile TILE"),
@@ -160,4 +160,28 @@ fn reload_takes_edited_files_and_keeps_the_edits_but_refuses_broken_ones() {
         .unwrap();
     assert!(desk.types("reload\nstep 20s").starts_with("Henny: Home"));
     assert_eq!((desk.world.doors().len(), desk.world.units().len()), (2, 1));
+}
+
+#[test]
+fn a_trigger_on_a_cell_and_a_script_on_an_object_play_and_are_exported() {
+    let world = "maps.yard.size = '9x1'\nkinds.hen.speed = 2\nspawn = { name = 'Henny', kind = 'hen', at = 'yard 0,0' }";
+    let mut desk = Desk::with(&[("w.toml", world), ("w.scene", "scene Cold\nHenny: Brr.")]);
+    desk.types("cursor 3 0\nattach trigger self: Mud!\\nself: Ugh.\ncursor 8 0\naddmapobject well Old Well\nattach script cold");
+    desk.refuses("attach trigger (Nobody moves to yard)", "Nobody");
+    for mut world in [desk.exported(), desk.world] {
+        let (henny, well) = (world.find("Henny").unwrap(), world.find("Old Well").unwrap());
+        let mut said = Vec::new();
+        let mut listen = |world: &mut townsfolk::World| {
+            world.run(900, |event| {
+                if let townsfolk::What::Say { text, .. } = event.what {
+                    said.push(text.to_string());
+                }
+            });
+        };
+        world.order(henny, "go to yard 7,0").unwrap();
+        listen(&mut world);
+        world.interact(henny, well, "use").unwrap();
+        listen(&mut world);
+        assert_eq!(said, ["Mud!", "Ugh.", "Brr."]);
+    }
 }

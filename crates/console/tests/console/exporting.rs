@@ -27,7 +27,7 @@ fn each_sample_world_is_exported_as_it_is() {
 
 #[test]
 fn edits_to_the_town_change_their_own_lines_and_no_others() {
-    let mut desk = Desk::sample("town");
+    let mut desk = Desk::town();
     desk.types(
         "cursor square 2 4\nsettile water\nset Pip.gold 7\nset global.loaves_sold 3\nremove Cleo
          grab oven\ncursor bakery 8 1\ndrop\ngrab green\ncursor square 11 11\ndrop

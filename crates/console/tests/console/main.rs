@@ -34,6 +34,11 @@ impl Desk {
         Self { world: console.build().unwrap(), console, folder }
     }
 
+    /// A town of these tests' own, since they count its lines and remove its people.
+    fn town() -> Self {
+        Self::open(Path::new("tests/console/town"), TempDir::new().unwrap())
+    }
+
     fn sample(name: &str) -> Self {
         let worlds = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../worlds");
         Self::open(&worlds.join(name), TempDir::new().unwrap())

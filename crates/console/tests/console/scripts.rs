@@ -6,7 +6,7 @@ use crate::Desk;
 fn loops_nest_and_work_out_numbers() {
     let script = "for x in 1..2\n for side in west east\n echo $side_$x $(x * 10 + Ada.gold) $$5 $5\n end\nend\nrepeat 2\necho .\nend";
     let printed = "west_1 16 $5 $5\neast_1 16 $5 $5\nwest_2 26 $5 $5\neast_2 26 $5 $5\n.\n.\n";
-    let mut desk = Desk::sample("town");
+    let mut desk = Desk::town();
     assert_eq!(desk.script(script).unwrap(), printed);
     let as_saved = format!("\u{feff}# a note\n\n{}", script.replace("for x in", "FOR\tX In"))
         .replace('\n', " \r\n");
@@ -16,7 +16,7 @@ fn loops_nest_and_work_out_numbers() {
 #[test]
 fn wait_is_simulated_time_and_no_edit_needs_it() {
     let script = "newmap cave 5 5\ndoor to square 30 14\norder Pip go to cave 4,4";
-    let (mut hasty, mut patient) = (Desk::sample("town"), Desk::sample("town"));
+    let (mut hasty, mut patient) = (Desk::town(), Desk::town());
     hasty.script(script).unwrap();
     patient.script(&script.replace('\n', "\nwait 1500\n")).unwrap();
     assert_eq!((hasty.world.tick(), patient.world.tick()), (0, 90));
@@ -25,7 +25,7 @@ fn wait_is_simulated_time_and_no_edit_needs_it() {
 
 #[test]
 fn an_error_names_its_line() {
-    let mut desk = Desk::sample("town");
+    let mut desk = Desk::town();
     std::fs::write(desk.folder.path().join("inner.txt"), "echo in\n\nwhy Nobody").unwrap();
     std::fs::write(desk.folder.path().join("ever.txt"), "run ever.txt").unwrap();
     for (script, place, printed) in [
@@ -47,7 +47,7 @@ fn an_error_names_its_line() {
 
 #[test]
 fn undo_takes_back_a_script_as_a_whole() {
-    let mut desk = Desk::sample("town");
+    let mut desk = Desk::town();
     let before = desk.world.hash();
     desk.script("for i in 1..3\nnewmap m$i 2 2\nend\nfly").unwrap_err();
     assert_eq!(desk.world.maps().len(), 10);

@@ -1,6 +1,7 @@
 //! The viewer's panels, used with a simulated mouse and keyboard.
 
 mod editing;
+mod playing;
 mod watching;
 
 use std::path::Path;

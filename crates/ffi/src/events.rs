@@ -1,0 +1,421 @@
+//! What happened, as one array of flat structs.
+
+use std::{ffi::c_char, ptr};
+
+use townsfolk::{Event, EventFilter, EventKind, Failure, Outcome, What, story::StoryEvent};
+
+use crate::{
+    FolkId, FolkMap, FolkMove, FolkResult, FolkVec2, FolkWorld,
+    boundary::{Checked, Definition, Out, Texts, array, definition, initialise, invalid},
+    values::{bits, map_id, map_number, movement, thing},
+    world::{Names, with_host},
+};
+
+/// The sorts of event, each with the fields that it sets. Later versions add more at the end.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FolkEventKind {
+    /// A command or a rule spawned `who`.
+    FolkEventSpawned,
+    /// It despawned `who`, whose handle was `number`.
+    FolkEventDespawned,
+    /// `who` set out, having waited `number` ticks for its route.
+    FolkEventDeparted,
+    /// `who` reached the end of a walk.
+    FolkEventArrived,
+    /// `who` went through a door, from the map `number`.
+    FolkEventDoor,
+    /// `who` began a `movement` in a side view, `from` and `to` two points in so many `seconds`.
+    FolkEventMove,
+    /// A change to the world cut the route of `who`.
+    FolkEventRerouted,
+    /// The animation of `who` is now `name`.
+    FolkEventAnimation,
+    /// `who` said `text`.
+    FolkEventSay,
+    /// `who` applied the action `name` to `target`.
+    FolkEventApplied,
+    /// The action `name` failed, for the reason `text`.
+    FolkEventFailed,
+    /// The order `number` is over, with an `outcome`, and the reason of a failure in `text`.
+    FolkEventOrderEnded,
+    /// `who` performs the host's verb `name`, with the arguments `text` and a `target`. If it waits,
+    /// `outcome` is `FOLK_OUTCOME_PENDING` and `number` is the ticket. No filter holds this back.
+    FolkEventVerb,
+    /// `who` no longer waits on the ticket `number`. No filter holds this back.
+    FolkEventVerbStopped,
+    /// The action `name` began or resumed. It is left out by default.
+    FolkEventEnter,
+    /// The action `name` is over, with an `outcome`. It is left out by default.
+    FolkEventExit,
+    /// A rule with the event `name` applied `number` times, to `target`.
+    FolkEventSignal,
+    /// A rule made `who` a unit of another kind.
+    FolkEventBecame,
+    /// The script `number`, called `name`, began.
+    FolkEventScriptBegan,
+    /// It is over, with an `outcome`.
+    FolkEventScriptEnded,
+    /// The script `number` shows the line `name` with its `text` to the player `target`, or asks a
+    /// question. `folk_prompts` has the rest.
+    FolkEventPromptShown,
+    /// The script `number` no longer waits on what it showed.
+    FolkEventPromptCleared,
+    /// The player `who` began to talk to `target`.
+    FolkEventTalkBegan,
+    /// That conversation is over.
+    FolkEventTalkEnded,
+    /// The player `who` learned the topic `name`.
+    FolkEventLearned,
+    /// The player `who` reached the stage `text` of the quest `name`. Unless that is an ending,
+    /// `outcome` is `FOLK_OUTCOME_PENDING`.
+    FolkEventQuest,
+}
+
+use FolkEventKind::*;
+
+/// The facade's kind for each of ours.
+const KINDS: [EventKind; 26] = {
+    use EventKind::*;
+    [
+        Spawned,
+        Despawned,
+        Departed,
+        Arrived,
+        Door,
+        Move,
+        Rerouted,
+        Animation,
+        Say,
+        Applied,
+        Failed,
+        OrderEnded,
+        Verb,
+        VerbStopped,
+        Enter,
+        Exit,
+        Signal,
+        Became,
+        Story,
+        Story,
+        Story,
+        Story,
+        Story,
+        Story,
+        Story,
+        Story,
+    ]
+};
+
+/// How something ended.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FolkOutcome {
+    /// It succeeded, or the event has no outcome.
+    FolkOutcomeDone,
+    /// It failed.
+    FolkOutcomeFailed,
+    /// A higher order displaced it, and it will go on.
+    FolkOutcomeSuspended,
+    /// It was cancelled, or its character was despawned.
+    FolkOutcomeCancelled,
+    /// It is not over.
+    FolkOutcomePending,
+}
+
+/// Something that happened. Fields that its kind does not set are zero, and such texts are empty.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct FolkEvent {
+    /// What sort it is.
+    pub kind: FolkEventKind,
+    /// The map on which `who` stood afterwards.
+    pub map: FolkMap,
+    /// When.
+    pub tick: u64,
+    /// To whom.
+    pub who: FolkId,
+    /// A second thing.
+    pub target: FolkId,
+    /// An order, a ticket or a count.
+    pub number: u64,
+    /// An action, a verb or an animation.
+    pub name: *const c_char,
+    /// Words, arguments or a reason.
+    pub text: *const c_char,
+    /// The sort of a failure, such as `no_route`, `door_shut` or `unmet`.
+    pub failure: *const c_char,
+    /// How it ended.
+    pub outcome: FolkOutcome,
+    /// A drop, a jump or a climb.
+    pub movement: FolkMove,
+    /// Where that takes off.
+    pub from: FolkVec2,
+    /// Where it lands.
+    pub to: FolkVec2,
+    /// How long it takes.
+    pub seconds: f32,
+}
+
+/// Which events reach the host: those of a listed kind that, where any map or thing is listed, are
+/// on one of the maps or about one of the things. Start from `folk_default_filter_def()`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct FolkFilterDef {
+    /// The size of this struct.
+    pub size: usize,
+    /// Values of `FolkEventKind`. Null is all but those that are left out by default.
+    pub kinds: *const i32,
+    /// How many.
+    pub kind_count: usize,
+    /// The maps, or null.
+    pub maps: *const FolkMap,
+    /// How many.
+    pub map_count: usize,
+    /// The things, or null.
+    pub things: *const FolkId,
+    /// How many.
+    pub thing_count: usize,
+}
+
+unsafe impl Definition for FolkFilterDef {
+    const DEFAULT: Self = Self {
+        size: 0,
+        kinds: ptr::null(),
+        kind_count: 0,
+        maps: ptr::null(),
+        map_count: 0,
+        things: ptr::null(),
+        thing_count: 0,
+    };
+}
+
+/// The events of the last step.
+#[derive(Default)]
+pub(crate) struct Inbox {
+    events: Vec<FolkEvent>,
+    texts: Texts,
+    /// A bit for each kind that is not wanted, as several of ours can be one of the facade's.
+    unwanted: u64,
+}
+
+impl Inbox {
+    pub fn take(&mut self, events: &[Event], names: &mut Names) {
+        self.events.clear();
+        self.texts.clear();
+        let flat = events.iter().filter_map(|event| flatten(event, &mut self.texts, names));
+        self.events.extend(flat.filter(|event| self.unwanted >> event.kind as i32 & 1 == 0));
+    }
+}
+
+impl FolkEvent {
+    const BLANK: Self = Self {
+        kind: FolkEventSpawned,
+        map: 0,
+        tick: 0,
+        who: 0,
+        target: 0,
+        number: 0,
+        name: c"".as_ptr(),
+        text: c"".as_ptr(),
+        failure: c"".as_ptr(),
+        outcome: FolkOutcome::FolkOutcomeDone,
+        movement: FolkMove::FolkMoveWalk,
+        from: FolkVec2 { x: 0.0, y: 0.0 },
+        to: FolkVec2 { x: 0.0, y: 0.0 },
+        seconds: 0.0,
+    };
+
+    fn failed(self, failure: &Failure, texts: &mut Texts) -> Self {
+        let (text, failure) = (texts.keep(&failure.to_string()), texts.keep(failure.kind.name()));
+        Self { outcome: FolkOutcome::FolkOutcomeFailed, text, failure, ..self }
+    }
+
+    fn ended(self, outcome: &Outcome, texts: &mut Texts) -> Self {
+        match outcome {
+            Outcome::Failed(failure) => self.failed(failure, texts),
+            Outcome::Suspended => Self { outcome: FolkOutcome::FolkOutcomeSuspended, ..self },
+            Outcome::Cancelled => Self { outcome: FolkOutcome::FolkOutcomeCancelled, ..self },
+            _ => self,
+        }
+    }
+
+    pub(crate) fn verb(
+        who: FolkId,
+        [name, text]: [*const c_char; 2],
+        target: FolkId,
+        ticket: Option<u64>,
+    ) -> Self {
+        let outcome =
+            ticket.map_or(FolkOutcome::FolkOutcomeDone, |_| FolkOutcome::FolkOutcomePending);
+        Self {
+            kind: FolkEventVerb,
+            who,
+            name,
+            text,
+            target,
+            number: ticket.unwrap_or(0),
+            outcome,
+            ..Self::BLANK
+        }
+    }
+}
+
+fn flatten(event: &Event, texts: &mut Texts, names: &mut Names) -> Option<FolkEvent> {
+    let (tick, who, map) = (event.tick, bits(event.who), event.map.map_or(0, map_number));
+    let of = |kind, number| FolkEvent { kind, number, tick, who, map, ..FolkEvent::BLANK };
+    Some(match &event.what {
+        What::Spawned => of(FolkEventSpawned, 0),
+        What::Despawned { handle, .. } => of(FolkEventDespawned, *handle),
+        What::Departed { waited, .. } => of(FolkEventDeparted, *waited),
+        What::Arrived => of(FolkEventArrived, 0),
+        What::Door { from, .. } => of(FolkEventDoor, map_number(*from).into()),
+        &What::Move { kind, from, to, seconds, .. } => FolkEvent {
+            movement: movement(kind),
+            from: from.into(),
+            to: to.into(),
+            seconds,
+            ..of(FolkEventMove, 0)
+        },
+        What::Rerouted => of(FolkEventRerouted, 0),
+        What::Animation { name, .. } => {
+            FolkEvent { name: texts.keep(name), ..of(FolkEventAnimation, 0) }
+        }
+        What::Say { text, .. } => FolkEvent { text: texts.keep(text), ..of(FolkEventSay, 0) },
+        What::Applied { action, target, .. } => {
+            FolkEvent { name: texts.keep(action), target: bits(*target), ..of(FolkEventApplied, 0) }
+        }
+        What::Failed { action, failure, .. } => {
+            FolkEvent { name: texts.keep(action), ..of(FolkEventFailed, 0) }.failed(failure, texts)
+        }
+        What::OrderEnded { order, outcome, .. } => {
+            of(FolkEventOrderEnded, *order).ended(outcome, texts)
+        }
+        What::Verb { name, arguments, target, ticket, .. } => FolkEvent {
+            tick,
+            map,
+            ..FolkEvent::verb(who, [names.of(name), texts.keep(arguments)], bits(*target), *ticket)
+        },
+        What::VerbStopped { ticket, .. } => of(FolkEventVerbStopped, *ticket),
+        What::Enter { action, .. } => {
+            FolkEvent { name: texts.keep(action), ..of(FolkEventEnter, 0) }
+        }
+        What::Exit { action, outcome, .. } => {
+            FolkEvent { name: texts.keep(action), ..of(FolkEventExit, 0) }.ended(outcome, texts)
+        }
+        What::Signal { name, target, times, .. } => FolkEvent {
+            name: texts.keep(name),
+            target: bits(*target),
+            ..of(FolkEventSignal, (*times).into())
+        },
+        What::Became => of(FolkEventBecame, 0),
+        What::Story(event) => match event {
+            StoryEvent::Began { script, name, .. } => {
+                FolkEvent { name: texts.keep(name), ..of(FolkEventScriptBegan, (*script).into()) }
+            }
+            StoryEvent::Ended { script, name, outcome, .. } => {
+                FolkEvent { name: texts.keep(name), ..of(FolkEventScriptEnded, (*script).into()) }
+                    .ended(outcome, texts)
+            }
+            StoryEvent::Shown { prompt, .. } => {
+                let (name, text) = (texts.keep(&prompt.id), texts.keep(&prompt.text));
+                FolkEvent {
+                    name,
+                    text,
+                    target: bits(prompt.player),
+                    ..of(FolkEventPromptShown, prompt.script.into())
+                }
+            }
+            StoryEvent::Cleared { script, .. } => of(FolkEventPromptCleared, (*script).into()),
+            StoryEvent::TalkBegan { speaker, .. } => {
+                FolkEvent { target: speaker.to_bits(), ..of(FolkEventTalkBegan, 0) }
+            }
+            StoryEvent::TalkEnded { speaker, .. } => {
+                FolkEvent { target: speaker.to_bits(), ..of(FolkEventTalkEnded, 0) }
+            }
+            StoryEvent::Learned { topic, .. } => {
+                FolkEvent { name: texts.keep(topic), ..of(FolkEventLearned, 0) }
+            }
+            StoryEvent::Quest { quest, stage, done, .. } => {
+                let outcome = if *done {
+                    FolkOutcome::FolkOutcomeDone
+                } else {
+                    FolkOutcome::FolkOutcomePending
+                };
+                FolkEvent {
+                    name: texts.keep(quest),
+                    text: texts.keep(stage),
+                    outcome,
+                    ..of(FolkEventQuest, 0)
+                }
+            }
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+/// The events of the last `folk_step` or `folk_advance`, in order. Commands can be given while going
+/// through them.
+///
+/// The world owns the array and its texts, until the next of those two calls.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_events(
+    world: *mut FolkWorld,
+    out: *mut *const FolkEvent,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            let (out, count) = (Out::new(out, "out")?, Out::new(count, "count")?);
+            out.set(host.inbox.events.as_ptr()).and(count.set(host.inbox.events.len()))
+        })
+    }
+}
+
+/// Writes the default definition. `size` is that of the struct.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_init_filter_def(def: *mut FolkFilterDef, size: usize) -> FolkResult {
+    unsafe { initialise(def, size) }
+}
+
+/// Chooses which events reach the host from now on. It changes nothing in the world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_set_event_filter(
+    world: *mut FolkWorld,
+    def: *const FolkFilterDef,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            let (def, mut filter, mut unwanted) = (definition(def)?, EventFilter::default(), 0);
+            let (kinds, maps) = (
+                array(def.kinds, def.kind_count, "kinds")?,
+                array(def.maps, def.map_count, "maps")?,
+            );
+            let things = array(def.things, def.thing_count, "things")?;
+            if !def.kinds.is_null() {
+                let known = |&kind: &i32| {
+                    KINDS
+                        .get(kind as usize)
+                        .copied()
+                        .ok_or_else(|| invalid(format!("{kind} is not a kind of event")))
+                };
+                filter = filter.kinds(&kinds.iter().map(known).collect::<Checked<Vec<_>>>()?);
+                let wanted =
+                    kinds.iter().chain(&[FolkEventVerb as i32, FolkEventVerbStopped as i32]);
+                unwanted = wanted.fold(u64::MAX, |bits, kind| bits & !(1 << kind));
+            }
+            if !def.maps.is_null() {
+                filter =
+                    filter.maps(&maps.iter().map(|&map| map_id(map)).collect::<Checked<Vec<_>>>()?);
+            }
+            if !def.things.is_null() {
+                filter = filter
+                    .things(&things.iter().map(|&id| thing(id)).collect::<Checked<Vec<_>>>()?);
+            }
+            host.world.set_event_filter(filter);
+            host.inbox.unwanted = unwanted;
+            Ok(())
+        })
+    }
+}

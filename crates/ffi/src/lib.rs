@@ -1,0 +1,39 @@
+//! The C ABI of townsfolk. `include/townsfolk.h` is generated from it, and `install.sh` builds it.
+//!
+//! # Safety
+//!
+//! Every function has one contract. A pointer is null or valid for what its type and its count say,
+//! a text ends in a zero byte, arrays that are written overlap nothing else, and a world or a grid
+//! has not been destroyed. All else is checked.
+
+#![allow(unsafe_code, clippy::missing_safety_doc)]
+
+mod boundary;
+mod console;
+mod economy;
+mod events;
+mod frame;
+mod grids;
+mod loading;
+mod maps;
+mod orders;
+mod plans;
+mod story;
+mod things;
+mod values;
+mod world;
+
+pub use boundary::{FolkResult, folk_last_error};
+pub use console::*;
+pub use economy::*;
+pub use events::*;
+pub use frame::*;
+pub use grids::*;
+pub use loading::*;
+pub use maps::*;
+pub use orders::*;
+pub use plans::*;
+pub use story::*;
+pub use things::*;
+pub use values::*;
+pub use world::*;

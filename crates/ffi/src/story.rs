@@ -1,0 +1,468 @@
+//! Scripts, conversation, quests and a level editor's properties.
+
+use std::ffi::c_char;
+
+use townsfolk::story::{PromptKind, Response, TopicKind};
+
+use crate::{
+    FolkBool, FolkId, FolkPair, FolkResult, FolkWorld,
+    boundary::{Out, Room, answer, optional, text},
+    values::{amount_of, bits, maybe, thing},
+    world::{with, with_host},
+};
+
+/// One performance of a script.
+pub type FolkScript = u32;
+
+/// The sorts of prompt.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FolkPromptKind {
+    /// Something that is said. `folk_continue` ends it early.
+    FolkPromptLine,
+    /// A dialogue box, which stays until `folk_continue`.
+    FolkPromptBox,
+    /// A question for `folk_choose_option`.
+    FolkPromptChoice,
+    /// A question for `folk_answer_number`.
+    FolkPromptNumber,
+    /// A question for `folk_answer_text`.
+    FolkPromptText,
+}
+
+/// Words of a prompt that name a topic.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct FolkTopicLink {
+    /// The topic's id.
+    pub topic: *const c_char,
+    /// Their first byte.
+    pub start: usize,
+    /// The byte after their last.
+    pub end: usize,
+}
+
+/// A line or a question that is on show.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct FolkPrompt {
+    /// The script that shows it.
+    pub script: FolkScript,
+    /// What sort it is.
+    pub kind: FolkPromptKind,
+    /// Who says it, or 0.
+    pub speaker: FolkId,
+    /// The player whom it is for, or 0.
+    pub player: FolkId,
+    /// The tick at which it ends by itself, or 0 if it waits for the host.
+    pub until: u64,
+    /// The line's stable id, by which to find a recording.
+    pub id: *const c_char,
+    /// The words.
+    pub text: *const c_char,
+    /// What a choice offers.
+    pub options: *const *const c_char,
+    /// How many.
+    pub option_count: usize,
+    /// The topics that it names.
+    pub links: *const FolkTopicLink,
+    /// How many.
+    pub link_count: usize,
+}
+
+/// The sorts of topic, by which a menu can group them.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FolkTopicKind {
+    /// One that the world's writers made.
+    FolkTopicWritten,
+    /// The speaker's job, its home, or the news.
+    FolkTopicPersonal,
+    /// The way to a place.
+    FolkTopicWay,
+    /// Where someone is.
+    FolkTopicWhereabouts,
+    /// An attempt to be liked.
+    FolkTopicPersuasion,
+}
+
+/// Something to ask about.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct FolkTopic {
+    /// What to ask by. It is the same in every language.
+    pub id: *const c_char,
+    /// What to show.
+    pub title: *const c_char,
+    /// Its sort.
+    pub kind: FolkTopicKind,
+}
+
+/// Something that a player can do where it stands.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct FolkInteraction {
+    /// To what.
+    pub thing: FolkId,
+    /// What to do it by, such as `talk` or `open`.
+    pub verb: *const c_char,
+    /// The verb, to show.
+    pub label: *const c_char,
+    /// Why it cannot be done now. It is empty if it can.
+    pub blocked: *const c_char,
+    /// The item for lack of which it is blocked. It may be empty.
+    pub needs: *const c_char,
+}
+
+/// A quest that a player has begun.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct FolkQuest {
+    /// Its name. It is the same in every language.
+    pub name: *const c_char,
+    /// What to show.
+    pub title: *const c_char,
+    /// The stage that it is at.
+    pub stage: *const c_char,
+    /// Its journal, oldest first.
+    pub entries: *const *const c_char,
+    /// How many.
+    pub entry_count: usize,
+    /// Whether it is over.
+    pub done: FolkBool,
+}
+
+/// Starts a scene, with `actor` as its `self` and a `player`, each of which may be 0. `out` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_start_scene(
+    world: *mut FolkWorld,
+    scene: *const c_char,
+    actor: FolkId,
+    player: FolkId,
+    out: *mut FolkScript,
+) -> FolkResult {
+    unsafe {
+        with(world, |world| {
+            Out::optional(out).set(world.start_scene_with(
+                text(scene, "scene")?,
+                maybe(actor)?,
+                maybe(player)?,
+            )?)
+        })
+    }
+}
+
+/// Applies what is left of a script at once, up to its next question.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_skip_script(world: *mut FolkWorld, script: FolkScript) -> FolkResult {
+    unsafe { with(world, |world| Ok(world.skip_script(script)?)) }
+}
+
+/// Ends a script where it is, and hands its actors back.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_stop_script(world: *mut FolkWorld, script: FolkScript) -> FolkResult {
+    unsafe { with(world, |world| Ok(world.stop_script(script)?)) }
+}
+
+/// Writes every line and question that is on show.
+///
+/// The world owns all that the items point to, until the next call of this function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_prompts(
+    world: *mut FolkWorld,
+    out: *mut FolkPrompt,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            let loan = host.loans.renew("prompts");
+            Room::new(out, capacity, count)?.fill(host.world.prompts().iter().map(|it| {
+                let kind = match it.kind {
+                    PromptKind::Box => FolkPromptKind::FolkPromptBox,
+                    PromptKind::Choice => FolkPromptKind::FolkPromptChoice,
+                    PromptKind::Number => FolkPromptKind::FolkPromptNumber,
+                    PromptKind::Text => FolkPromptKind::FolkPromptText,
+                    _ => FolkPromptKind::FolkPromptLine,
+                };
+                let (options, option_count) = loan.lines(&it.options);
+                let (links, link_count) = loan.array(&it.links, |loan, (range, topic)| {
+                    FolkTopicLink { topic: loan.text(topic), start: range.start, end: range.end }
+                });
+                FolkPrompt {
+                    script: it.script,
+                    kind,
+                    speaker: bits(it.speaker),
+                    player: bits(it.player),
+                    until: it.until.unwrap_or(0),
+                    id: loan.text(&it.id),
+                    text: loan.text(&it.text),
+                    options,
+                    option_count,
+                    links,
+                    link_count,
+                }
+            }))
+        })
+    }
+}
+
+/// Ends the line or the box that a script shows.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_continue(world: *mut FolkWorld, script: FolkScript) -> FolkResult {
+    unsafe { with(world, |world| Ok(world.respond(script, Response::Continue)?)) }
+}
+
+/// Picks one of the options that a script offers, counting from 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_choose_option(
+    world: *mut FolkWorld,
+    script: FolkScript,
+    option: usize,
+) -> FolkResult {
+    unsafe { with(world, |world| Ok(world.respond(script, Response::Choice(option))?)) }
+}
+
+/// Gives a script the number that it asks for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_answer_number(
+    world: *mut FolkWorld,
+    script: FolkScript,
+    number: f64,
+) -> FolkResult {
+    unsafe {
+        with(world, |world| {
+            Ok(world.respond(script, Response::Number(amount_of(number)?.to_f64()))?)
+        })
+    }
+}
+
+/// Gives a script the text that it asks for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_answer_text(
+    world: *mut FolkWorld,
+    script: FolkScript,
+    words: *const c_char,
+) -> FolkResult {
+    unsafe {
+        with(
+            world,
+            |world| Ok(world.respond(script, Response::Text(text(words, "words")?.into()))?),
+        )
+    }
+}
+
+/// Writes what a player can do where it stands, or could but for a condition; the nearest first.
+///
+/// The world owns all that the items point to, until the next call of this function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_interactions(
+    world: *mut FolkWorld,
+    player: FolkId,
+    out: *mut FolkInteraction,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            let loan = host.loans.renew("interactions");
+            Room::new(out, capacity, count)?.fill(
+                host.world.interactions(thing(player)?)?.iter().map(|it| FolkInteraction {
+                    thing: it.thing.to_bits(),
+                    verb: loan.text(&it.verb),
+                    label: loan.text(&it.label),
+                    blocked: loan
+                        .text(&it.blocked.as_ref().map(ToString::to_string).unwrap_or_default()),
+                    needs: loan.text(it.needs.as_deref().unwrap_or_default()),
+                }),
+            )
+        })
+    }
+}
+
+/// Does one of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_interact(
+    world: *mut FolkWorld,
+    player: FolkId,
+    on: FolkId,
+    verb: *const c_char,
+) -> FolkResult {
+    unsafe {
+        with(world, |world| {
+            Ok(world.interact(thing(player)?, thing(on)?, text(verb, "verb")?).map(drop)?)
+        })
+    }
+}
+
+/// Begins a conversation, at any distance. The greeting or the refusal comes as a prompt.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_talk(
+    world: *mut FolkWorld,
+    player: FolkId,
+    speaker: FolkId,
+) -> FolkResult {
+    unsafe { with(world, |world| Ok(world.talk(thing(player)?, thing(speaker)?).map(drop)?)) }
+}
+
+/// The one with whom a player is talking, or 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_talking_to(
+    world: *mut FolkWorld,
+    player: FolkId,
+    out: *mut FolkId,
+) -> FolkResult {
+    unsafe {
+        with(world, |world| answer(out, bits(world.talking_to(world.body(thing(player)?)?.id))))
+    }
+}
+
+/// Writes what a player can ask. With a `search`, it is the best matches that fit the array: for the
+/// start of any word, or for a word with a typo. With null, it is all.
+///
+/// The world owns all that the items point to, until the next call of this function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_topics(
+    world: *mut FolkWorld,
+    player: FolkId,
+    search: *const c_char,
+    out: *mut FolkTopic,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            let (player, loan) = (host.world.body(thing(player)?)?.id, host.loans.renew("topics"));
+            let topics = match optional(search, "search")? {
+                Some(search) => host.world.search_topics(player, search, capacity),
+                None => host.world.topics(player),
+            };
+            Room::new(out, capacity, count)?.fill(topics.iter().map(|it| {
+                let kind = match it.kind {
+                    TopicKind::Personal => FolkTopicKind::FolkTopicPersonal,
+                    TopicKind::Way => FolkTopicKind::FolkTopicWay,
+                    TopicKind::Whereabouts => FolkTopicKind::FolkTopicWhereabouts,
+                    TopicKind::Persuasion => FolkTopicKind::FolkTopicPersuasion,
+                    _ => FolkTopicKind::FolkTopicWritten,
+                };
+                FolkTopic { id: loan.text(&it.id), title: loan.text(&it.title), kind }
+            }))
+        })
+    }
+}
+
+/// Asks about a topic, by its id. The answer comes as prompts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_ask(
+    world: *mut FolkWorld,
+    player: FolkId,
+    topic: *const c_char,
+) -> FolkResult {
+    unsafe { with(world, |world| Ok(world.ask(thing(player)?, text(topic, "topic")?).map(drop)?)) }
+}
+
+/// Offers somebody an item from a player's bag.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_give_gift(
+    world: *mut FolkWorld,
+    player: FolkId,
+    to: FolkId,
+    item: *const c_char,
+) -> FolkResult {
+    unsafe {
+        with(world, |world| {
+            Ok(world.give_gift(thing(player)?, thing(to)?, text(item, "item")?).map(drop)?)
+        })
+    }
+}
+
+/// Ends a player's conversation, if it has one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_end_talk(world: *mut FolkWorld, player: FolkId) -> FolkResult {
+    unsafe { with(world, |world| Ok(world.end_talk(thing(player)?)?)) }
+}
+
+/// How much a character likes another.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_disposition(
+    world: *mut FolkWorld,
+    of: FolkId,
+    toward: FolkId,
+    out: *mut f64,
+) -> FolkResult {
+    unsafe {
+        with(world, |world| answer(out, world.disposition(thing(of)?, thing(toward)?)?.to_f64()))
+    }
+}
+
+/// Writes the quests that a player has begun, oldest first.
+///
+/// The world owns all that the items point to, until the next call of this function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_journal(
+    world: *mut FolkWorld,
+    player: FolkId,
+    out: *mut FolkQuest,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            let (player, loan) = (host.world.body(thing(player)?)?.id, host.loans.renew("journal"));
+            Room::new(out, capacity, count)?.fill(host.world.journal(player).iter().map(|it| {
+                let (entries, entry_count) = loan.lines(it.entries.iter().map(|entry| &entry.text));
+                let [name, title, stage] =
+                    [&*it.quest, &it.title, &it.stage].map(|text| loan.text(text));
+                FolkQuest { name, title, stage, entries, entry_count, done: it.done.into() }
+            }))
+        })
+    }
+}
+
+/// Moves a player's quest to a stage, unless it has been there or is over.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_advance_quest(
+    world: *mut FolkWorld,
+    player: FolkId,
+    quest: *const c_char,
+    stage: *const c_char,
+) -> FolkResult {
+    unsafe {
+        with(world, |world| {
+            Ok(world.advance_quest(thing(player)?, text(quest, "quest")?, text(stage, "stage")?)?)
+        })
+    }
+}
+
+/// Shows text in a language from now on, or with null as it was written.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_set_language(
+    world: *mut FolkWorld,
+    language: *const c_char,
+) -> FolkResult {
+    unsafe { with(world, |world| Ok(world.set_language(optional(language, "language")?)?)) }
+}
+
+/// Writes a thing's properties, from its level editor or its spawn, and then from its kind.
+///
+/// The world owns all that the items point to, until the next call of this function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_properties(
+    world: *mut FolkWorld,
+    id: FolkId,
+    out: *mut FolkPair,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            let (pairs, loan) =
+                (host.world.properties(thing(id)?)?, host.loans.renew("properties"));
+            Room::new(out, capacity, count)?.fill(
+                pairs
+                    .iter()
+                    .map(|(key, value)| FolkPair { key: loan.text(key), value: loan.text(value) }),
+            )
+        })
+    }
+}
