@@ -162,9 +162,14 @@ impl Geography {
         }
     }
 
+    /// The number of a tile or terrain.
+    pub fn tile_named(&self, tile: &str) -> Result<u8, Mistake> {
+        self.base.tiles.resolve("tile", tile, 0..tile.len()).map(|number| number as u8)
+    }
+
     /// Sets every cell of an area to a tile or terrain, such as `wall`.
     pub fn set_tiles(&mut self, map: MapId, area: Rect, tile: &str) -> Result<(), Mistake> {
-        let number = self.base.tiles.resolve("tile", tile, 0..tile.len())? as u8;
+        let number = self.tile_named(tile)?;
         let refuse = |why: &str| Err(Mistake::new(why, 0..0));
         let Some(entry) = self.map(map).filter(|entry| entry.layout.has_cells()) else {
             return refuse("only a map made of cells has tiles");

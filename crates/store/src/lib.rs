@@ -44,7 +44,7 @@ pub use question::{Question, Questions, Topic};
 pub use roster::{Roster, Store, fetch};
 pub use saved::{Damaged, SavedStore};
 pub use scene::{Proposal, Rule, Scene, Whereabouts};
-pub use society_event::SocietyEvent;
+pub use society_event::{Blow, SocietyEvent, Tidings};
 pub use stack_pool::{Stack, StackPool};
 pub use state::{HostFunction, Site, State, make_room};
 pub use story_event::{Prompt, PromptKind, StoryEvent};
