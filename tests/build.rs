@@ -5,13 +5,15 @@
 
 use std::{fmt::Write, path::Path};
 
-const PAGES: [&str; 7] = [
+const PAGES: [&str; 9] = [
     "README.md",
     "docs/tutorial.md",
     "docs/world-files.md",
     "docs/maps.md",
     "docs/rules.md",
     "docs/behaviours.md",
+    "docs/minds.md",
+    "docs/beliefs.md",
     "docs/embedding.md",
 ];
 

@@ -105,3 +105,28 @@ pub fn entered(world: &World, events: &[Event]) -> Vec<String> {
     let doors = events.iter().filter(|event| matches!(event.what, What::Door { .. }));
     doors.map(|event| world.map_info(event.map.unwrap()).unwrap().name.into()).collect()
 }
+
+/// The actions that were applied, each with who did.
+pub fn applied(world: &World, events: &[Event]) -> Vec<String> {
+    let line = |event: &Event| match &event.what {
+        What::Applied { action, .. } => Some(format!("{} {action}", world.label(event.who?))),
+        _ => None,
+    };
+    events.iter().filter_map(line).collect()
+}
+
+/// Steps for a duration beside a copy that is saved and loaded at every tick, and returns the
+/// events, which must be the same. `spare` is any world of the same definition.
+pub fn play_across_saves(world: &mut World, mut spare: World, duration: &str) -> Vec<Event> {
+    let (mut events, mut save) = (Vec::new(), world.save());
+    for _ in 0..world.ticks_in(duration).unwrap() {
+        assert_eq!(spare.restore(&save), Ok(vec![]));
+        let (step, of_copy) = (world.step(), spare.step());
+        let of_step = |event: &&Event| event.tick == world.tick();
+        assert!(step.iter().filter(of_step).eq(of_copy.iter()), "{step:?} but {of_copy:?}");
+        assert_eq!(spare.hash(), world.hash(), "at tick {}", world.tick());
+        events.extend(step);
+        save = spare.save();
+    }
+    events
+}

@@ -3,7 +3,7 @@
 use townsfolk::{SaveError, Spawn, World};
 use townsfolk_tests::*;
 
-const SAMPLES: [&str; 3] = ["town", "tower", "countryside"];
+const SAMPLES: [&str; 4] = ["town", "adventurers", "tower", "countryside"];
 
 #[test]
 fn saving_and_loading_at_every_tick_is_invisible() {

@@ -33,9 +33,12 @@ fn measure(maps: u64) -> Fallible<[f64; 5]> {
 }
 
 fn main() -> Fallible<()> {
-    let asked = std::env::args().skip(1).map(|maps| maps.parse()).collect::<Result<Vec<u64>, _>>()?;
+    let asked =
+        std::env::args().skip(1).map(|maps| maps.parse()).collect::<Result<Vec<u64>, _>>()?;
     let sizes = if asked.is_empty() { vec![500, 5000] } else { asked };
-    let row = |head: &str, cells: [String; 5]| println!("{head:>12}{}", cells.map(|it| format!("{it:>10}")).concat());
+    let row = |head: &str, cells: [String; 5]| {
+        println!("{head:>12}{}", cells.map(|it| format!("{it:>10}")).concat())
+    };
     println!("Milliseconds, the median of {RUNS} runs");
     row("maps", STAGES.map(String::from));
     let mut medians = Vec::new();
@@ -51,7 +54,10 @@ fn main() -> Fallible<()> {
     if let ([few, many], [small, large]) = (&sizes[..], &medians[..]) {
         row("times", std::array::from_fn(|stage| format!("{:.1}", large[stage] / small[stage])));
         let target = 1.5 * *many as f64 / *few as f64;
-        println!("Target for all: at most {target} times. {}", if large[4] / small[4] <= target { "Met." } else { "MISSED." });
+        println!(
+            "Target for all: at most {target} times. {}",
+            if large[4] / small[4] <= target { "Met." } else { "MISSED." }
+        );
     }
     Ok(())
 }

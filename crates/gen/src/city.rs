@@ -15,6 +15,7 @@ pub struct City {
     seed: u64,
     streets: Option<Grid>,
     carriers: Option<u32>,
+    has_minds: bool,
 }
 
 /// A world file.
@@ -47,7 +48,14 @@ impl City {
 
     /// So many characters in 2,000 buildings on generated streets, with seed 0.
     pub fn new(characters: u32) -> Self {
-        Self { characters, buildings: 2000, seed: 0, streets: None, carriers: None }
+        Self {
+            characters,
+            buildings: 2000,
+            seed: 0,
+            streets: None,
+            carriers: None,
+            has_minds: false,
+        }
     }
 
     /// Sets the key of the layout, which is also the world's seed.
@@ -71,6 +79,12 @@ impl City {
     /// them as dense as 10,000 are on 512 by 512 cells.
     pub fn economy(self, carriers: u32) -> Self {
         Self { carriers: Some(carriers), ..self }
+    }
+
+    /// Gives every character a schedule, three needs, two goals and beliefs about the shops, in
+    /// place of its fixed round.
+    pub fn minds(self) -> Self {
+        Self { has_minds: true, ..self }
     }
 
     /// The world's files. The buildings do not depend on the number of characters.
@@ -97,12 +111,16 @@ impl City {
         // A trip takes three routes. Even if it took no time, a character would ask for one route
         // in 600 steps on average, so this leaves room for three times as many.
         let routes = (self.characters / 200 + self.carriers.unwrap_or(0) / 200).max(256);
+        let (routes, thoughts) = match self.has_minds {
+            true => (routes / 2, format!("thoughts_per_step = {}\n", routes / 2)),
+            false => (routes, String::new()),
+        };
         format!(
             "# A generated city of commuters.\n\
              format = 1\n\
              seed = {}\n\
              clock = {{ ticks_per_second = {} }}\n\
-             routes_per_step = {routes}\n",
+             routes_per_step = {routes}\n{thoughts}",
             self.seed,
             Self::TICKS_PER_SECOND,
         )
@@ -110,7 +128,9 @@ impl City {
 
     fn people(&self) -> String {
         let (speed, [shortest, longest], count) = (Self::SPEED, Self::STAY, self.characters);
-        format!(
+        let restock = (count / 1000).max(20).to_string();
+        let minds = include_str!("minds.toml").replace("SPEED", &speed.to_string());
+        let commuters = format!(
             r#"[kinds.home]
 [kinds.workplace]
 [kinds.shop]
@@ -126,7 +146,11 @@ behaviour = [
     "wait {shortest}s to {longest}s",
     "go to self.home",
 ]
-
+"#
+        );
+        let kinds = if self.has_minds { minds.replace("RESTOCK", &restock) } else { commuters };
+        format!(
+            r#"{kinds}
 [[spawn]]
 kind = "commuter"
 count = {count}

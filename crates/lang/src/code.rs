@@ -72,6 +72,10 @@ pub trait Facts {
     fn is_a(&self, who: Who, class: u32) -> bool;
     /// A random number below `bound`, which is at least 1.
     fn draw(&self, bound: u64) -> u64;
+    /// A number that the caller supplies: 0 is `n`, and 1 the bar of [`Code::above_bar`].
+    fn parameter(&self, _index: u8) -> Option<Amount> {
+        None
+    }
     /// Calls a pure function of the host.
     fn call(&self, function: u32, arguments: &[Amount]) -> Option<Amount>;
 }
@@ -79,6 +83,7 @@ pub trait Facts {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Op {
     Number(Amount),
+    Parameter(u8),
     Nobody,
     Role(Role),
     Named(u32),
@@ -177,6 +182,7 @@ impl Op {
                 return stacks.things.push(linked);
             }
             Self::Number(amount) => Some(amount),
+            Self::Parameter(index) => facts.parameter(index),
             Self::Bin(bin) => stacks.thing().and_then(|who| facts.bin(who, bin)),
             Self::KeyedByItem(bin, item) => {
                 stacks.thing().and_then(|who| facts.keyed(who, bin, Key::Item(item)))

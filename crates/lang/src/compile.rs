@@ -202,6 +202,7 @@ impl Compiler<'_> {
         match &*folded {
             "true" | "false" => Ok(Op::Number((folded == "true").into())),
             "none" => Ok(Op::Nobody),
+            "n" => Ok(Op::Parameter(0)),
             _ if words.bins.find(name).or(words.links.find(name)).is_some() => {
                 Err(Mistake::new(format!("whose `{name}`?"), expr.at.clone())
                     .help(format!("write `self.{name}`, `target.{name}` or `global.{name}`")))

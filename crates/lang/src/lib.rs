@@ -16,6 +16,7 @@ mod duration;
 mod forecast;
 mod lexer;
 mod name;
+mod printing;
 mod rule;
 mod shape;
 pub mod syntax;

@@ -29,6 +29,16 @@ impl Condition {
         self.codes().flat_map(|code| &code.ops).any(|op| matches!(op, Op::Chance | Op::Random))
     }
 
+    /// The condition that holds when this one is false.
+    pub fn negated(&self) -> Self {
+        let mut ops = vec![Op::Number(Amount::ONE)];
+        for code in self.codes() {
+            ops.extend(code.ops.iter().copied().chain([Op::Binary(Operator::And)]));
+        }
+        ops.push(Op::Unary(crate::Unary::Not));
+        Self { clauses: [(Code { ops: ops.into() }, "".into())].into() }
+    }
+
     /// The code of each clause.
     pub fn codes(&self) -> impl Iterator<Item = &Code> {
         self.clauses.iter().map(|(code, _)| code)
@@ -176,6 +186,24 @@ impl Vocabulary {
 }
 
 impl Code {
+    /// The condition that its number is above [parameter](Facts::parameter) 1.
+    pub fn above_bar(&self) -> Condition {
+        let test = [Op::Parameter(1), Op::Binary(Operator::Greater)];
+        let ops = self.ops.iter().copied().chain(test).collect();
+        Condition { clauses: [(Self { ops }, "".into())].into() }
+    }
+
+    /// The code of its number less another's.
+    pub fn minus(&self, other: &Self) -> Self {
+        let both = self.ops.iter().chain(&other.ops).copied();
+        Self { ops: both.chain([Op::Binary(Operator::Subtract)]).collect() }
+    }
+
+    /// Whether it is a plain number.
+    pub fn is_constant(&self) -> bool {
+        matches!(*self.ops, [Op::Number(_)])
+    }
+
     fn speaks_of_target(&self) -> bool {
         self.ops.contains(&Op::Role(crate::Role::Target))
     }

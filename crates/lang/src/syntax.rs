@@ -144,7 +144,7 @@ const COMPARE_POWER: u8 = 4;
 const NEGATE_POWER: u8 = 7;
 
 /// Each operator and how tightly it binds.
-const OPERATORS: [(&str, Operator, u8); 13] = [
+pub(crate) const OPERATORS: [(&str, Operator, u8); 13] = [
     ("or", Operator::Or, 1),
     ("and", Operator::And, 2),
     ("<", Operator::Less, COMPARE_POWER),

@@ -1,13 +1,17 @@
 //! The atomic actions that are done on the spot.
 
+use std::sync::Arc;
+
 use townsfolk_lang::Slot;
-use townsfolk_store::{EventKind, Failure, FailureKind, Id, Kind, What};
+use townsfolk_store::{EventKind, Failure, FailureKind, Id, Kind, Source, What};
 
 use crate::{
     News,
+    binding::has_line,
     mind::Frame,
     runner::{DONE, Flow, Runner},
-    tree::{Act, Action, Doer, hosting},
+    senses::{Reach, Stimulus, look},
+    tree::{Act, Action, Doer, hosting, offering},
 };
 
 impl<'r> Runner<'r, '_> {
@@ -16,7 +20,12 @@ impl<'r> Runner<'r, '_> {
         let frame = *self.top();
         match act {
             Act::Wait { ticks, animation } => {
-                self.replay |= frame.step == 0 && animation.is_some();
+                if let Some(animation) = animation.filter(|_| frame.step == 0) {
+                    self.replay = true;
+                    if let Err(failure) = self.pass_machine(self.library.animation(animation)) {
+                        return self.fail(failure);
+                    }
+                }
                 self.sleep(|runner| runner.now() + runner.ticks(ticks))
             }
             Act::WaitForTime(time) => {
@@ -43,7 +52,13 @@ impl<'r> Runner<'r, '_> {
                 DONE
             }
             Act::Perform(_) | Act::Offered(_) => match self.action(act) {
-                Some(action) => self.perform(action),
+                Some(action) => {
+                    let asks = matches!(act, Act::Offered(_)) && frame.step != offering::BEGUN;
+                    let thing = asks.then(|| self.target()).flatten();
+                    thing
+                        .and_then(|thing| self.wait_for_turn(thing))
+                        .unwrap_or_else(|| self.perform(action))
+                }
                 None => self.fail_with(FailureKind::Missing, "such offer at the target"),
             },
             Act::SetOpen(open) => match self.set_open(*open) {
@@ -51,13 +66,35 @@ impl<'r> Runner<'r, '_> {
                 Err(failure) => self.fail(failure),
             },
             Act::Fail(reason) => self.fail(Failure::new(FailureKind::Refused, reason.clone())),
+            Act::Stay => Flow::Sleep,
+            Act::Edge(action) => {
+                self.take_edge(*action).map_or_else(|why| self.fail(why), |()| DONE)
+            }
+            Act::Signal(name, to) => {
+                let Some(to) = self.thing(to) else { return self.missing() };
+                self.desk.stimuli.push(Stimulus {
+                    name: name.clone(),
+                    from: Some(self.id),
+                    reach: Reach::One(to),
+                });
+                DONE
+            }
+            Act::Noise(name, cells) => {
+                self.make_noise(name, *cells);
+                DONE
+            }
+            Act::Look => {
+                look(self.row, self.library, self.bodies, self.desk);
+                DONE
+            }
+            Act::Ask | Act::Gossip | Act::Tell(_) => self.converse(act),
             Act::Host { name, arguments, doer } => match frame.step {
                 hosting::OPEN => {
                     let ticket = (*doer != Doer::Host).then(|| self.bodies.state.next_serial());
                     let (name, arguments, target) =
                         (name.clone(), arguments.clone(), self.target());
                     if let (Doer::System, Some(ticket)) = (doer, ticket) {
-                        self.news.push(News::Verb {
+                        self.desk.news.push(News::Verb {
                             who: self.id,
                             name,
                             arguments,
@@ -116,18 +153,47 @@ impl<'r> Runner<'r, '_> {
         let flow = self.sleep(|runner| runner.now() + runner.ticks(&action.takes));
         let ends = matches!(flow, Flow::Return(_));
         self.replay |= begins && !ends && action.animation.is_some();
-        if begins || ends {
-            match self.scene(|scene| scene.propose(&action.rule)) {
-                Err(failure) => return self.fail(failure),
-                Ok(proposal) if ends => {
-                    proposal.commit(self.bodies.state);
-                    let target = self.target();
-                    self.post(EventKind::Applied, || What::applied(action.name.clone(), target));
-                }
-                Ok(_) => {}
-            }
+        if !begins && !ends {
+            return flow;
         }
+        let target = self.target();
+        let proposal = self.truth(|scene| scene.propose(&action.rule)).and_then(|proposal| {
+            if begins { self.pass_machine(&action.name) } else { Ok(()) }.map(|()| proposal)
+        });
+        // An edge may have had effects of its own.
+        let proposal = match proposal {
+            Ok(_) if begins && ends && self.mind.is_lively => {
+                self.truth(|scene| scene.propose(&action.rule))
+            }
+            proposal => proposal,
+        };
+        let flow = match proposal {
+            Err(failure) => self.fail(failure),
+            Ok(proposal) if ends => {
+                proposal.commit(self.bodies.state);
+                self.post(EventKind::Applied, || What::applied(action.name.clone(), target));
+                action.noise.into_iter().for_each(|cells| self.make_noise(&action.name, cells));
+                flow
+            }
+            Ok(_) => flow,
+        };
+        target.into_iter().for_each(|thing| self.observe(thing));
         flow
+    }
+
+    /// A character that has had to do with a thing knows how it stands.
+    #[inline]
+    fn observe(&mut self, thing: Id) {
+        if let Some(place) =
+            self.mind.believes.then(|| self.bodies.survey().place_of(thing)).flatten()
+        {
+            self.bodies.state.observe(self.id, thing, place, Source::Seen);
+        }
+    }
+
+    fn make_noise(&mut self, name: &Arc<str>, cells: f64) {
+        let reach = Reach::Around(self.bodies.survey().place(self.row), cells);
+        self.desk.stimuli.push(Stimulus { name: name.clone(), from: Some(self.id), reach });
     }
 
     fn set_open(&mut self, open: bool) -> Result<(), Failure> {
@@ -140,10 +206,11 @@ impl<'r> Runner<'r, '_> {
             state.name_index(thing).into_iter().flat_map(|name| geography.doors_of_gate(name))
         {
             if let Some(lock) = geography.lock(door) {
-                self.scene(|scene| scene.check(&lock.open_when))?;
+                self.truth(|scene| scene.check(&lock.open_when))?;
             }
         }
         self.bodies.state.set_amount(thing, slot, amount);
+        self.observe(thing);
         let label = self.label();
         self.post(EventKind::Applied, || What::applied(label.clone(), Some(thing)));
         Ok(())
@@ -155,11 +222,21 @@ impl<'r> Runner<'r, '_> {
         let (now, frame) = (self.now(), &mut self.mind.frames[index]);
         match act {
             Act::Wait { .. } => frame.data = frame.data.saturating_sub(now),
-            Act::Perform(_) | Act::Offered(_) => *frame = Frame::new(frame.tree, frame.node),
+            Act::Perform(_) => *frame = Frame::new(frame.tree, frame.node),
+            Act::Offered(_) => {
+                let stage = std::mem::replace(frame, Frame::new(frame.tree, frame.node)).step;
+                match (stage, self.mind.target(index, self.library)) {
+                    (offering::BEGUN, Some(thing)) if has_line(self.bodies.state, thing) => {
+                        self.release(thing)
+                    }
+                    (offering::IN_LINE, Some(thing)) => self.leave_line(thing),
+                    _ => {}
+                }
+            }
             Act::Host { doer, .. } if frame.step == hosting::WAITING => {
                 let ticket = std::mem::replace(frame, Frame::new(frame.tree, frame.node)).data;
                 match doer {
-                    Doer::System => self.news.push(News::VerbStopped { who: self.id, ticket }),
+                    Doer::System => self.desk.news.push(News::VerbStopped { who: self.id, ticket }),
                     _ => self.post(EventKind::VerbStopped, || What::verb_stopped(ticket)),
                 }
             }
@@ -177,6 +254,7 @@ impl<'r> Runner<'r, '_> {
     pub fn animation_of(&self, act: &'r Act) -> Option<u32> {
         match act {
             Act::Wait { animation, .. } => *animation,
+            Act::Offered(_) if self.mind.frames.last()?.step == offering::IN_LINE => None,
             _ => self.action(act)?.animation,
         }
     }

@@ -8,7 +8,7 @@ use townsfolk_store::{Rule, State};
 
 use crate::{
     Library,
-    tree::{Act, Action, Doer, Node, NodeId, Op, Source, Ticks, Tree},
+    tree::{Act, Action, Doer, Hold, Node, NodeId, Op, Source, Ticks, Tree},
 };
 
 /// [`STEP`], spelt out for the statics that it refers to, which cannot use the constant.
@@ -24,7 +24,7 @@ pub const STEP: Shape = step!();
 static ANY_STEP: Shape =
     Shape::Either(&[Shape::Text, Shape::List(&step!()), Shape::Record(&[&STEP_FIELDS])]);
 
-static STEP_FIELDS: [Field; 19] = [
+static STEP_FIELDS: [Field; 29] = [
     Field::optional(
         "do",
         step!(),
@@ -38,6 +38,36 @@ static STEP_FIELDS: [Field; 19] = [
         "Draws a step by weight, runs it, draws again.",
     ),
     Field::optional("try", Shape::List(&step!()), "Steps to run in order until one succeeds."),
+    Field::optional("utility", Shape::List(&step!()), "Options, of which the best-scoring runs."),
+    Field::optional(
+        "margin",
+        Shape::Number,
+        "With `utility`: the lead that takes over. Default 0.1.",
+    ),
+    Field::optional(
+        "score",
+        Shape::Either(&[Shape::Number, Shape::Text]),
+        "In a utility: a number or an expression. At 0 or below the option does not run.",
+    ),
+    Field::optional(
+        "curve",
+        Shape::Either(&[Shape::Text, Shape::List(&Shape::List(&Shape::Number))]),
+        "Shapes the score: linear, inverse, late, early, sigmoid, or points such as [[0, 0], [1, 1]].",
+    ),
+    Field::optional("urgent", Shape::Number, "In a utility: the score from which it interrupts."),
+    Field::optional(
+        "schedule",
+        Shape::List(&step!()),
+        "Blocks by the clock. The first that fits runs.",
+    ),
+    Field::optional("from", Shape::Text, "In a schedule: the time of day at which it starts."),
+    Field::optional("to", Shape::Text, "In a schedule: the time of day at which it ends."),
+    Field::optional(
+        "days",
+        Shape::Several(&Shape::Text),
+        "In a schedule: the days on which it starts.",
+    ),
+    Field::optional("at", Shape::Text, "In a schedule: where to be by the time that it starts."),
     Field::optional("then", Shape::Text, "Effects to apply, whole or not at all."),
     Field::optional("takes", Shape::Text, "With `then`: how long before the effects apply."),
     Field::optional("weight", Shape::Number, "In a weighted set: its share. Default 1."),
@@ -54,9 +84,12 @@ static STEP_FIELDS: [Field; 19] = [
     Field::optional("claim", Shape::Text, "As `target`, and holds a claim on it meanwhile."),
 ];
 
-const HEADS: [&str; 6] = ["do", "sequence", "loop", "weighted", "try", "then"];
+const HEADS: [&str; 8] =
+    ["do", "sequence", "loop", "weighted", "try", "utility", "schedule", "then"];
 /// Node numbers above this mark frames that are not nodes.
 const MOST_NODES: usize = 65_000;
+/// The greatest range of a noise, in cells.
+pub(crate) const LOUDEST: f64 = 10_000.0;
 /// A frame has a bit for each option of a weighted set.
 pub(crate) const MOST_OPTIONS: usize = 56;
 
@@ -76,13 +109,37 @@ impl<'a> Compiler<'a> {
     /// Compiles a definition that fits [`STEP`]. Where it has errors, the tree fails instead.
     pub fn tree(mut self, def: &Def, source: Source, report: &mut Report) -> Tree {
         self.is_named = matches!(source, Source::Named(_));
-        self.step(def, false, report);
+        self.step(def, report);
         if self.nodes.len() > MOST_NODES {
             report.error(def.span, format!("a behaviour has at most {MOST_NODES} steps"));
             self.nodes.clear();
             self.broken();
         }
+        self.finish(source)
+    }
+
+    /// The tree whose root is the node that was pushed last.
+    pub fn finish(self, source: Source) -> Tree {
         Tree::new(self.nodes, source)
+    }
+
+    /// A node, and those that it wraps or begins with.
+    fn inwards(&self, node: NodeId) -> impl Iterator<Item = &Node> {
+        let next = |&node: &NodeId| Tree::inner(&self.nodes, node).filter(|&inner| inner < node);
+        std::iter::successors(Some(node), next).filter_map(|node| self.nodes.get(usize::from(node)))
+    }
+
+    /// What to call a step as a whole.
+    pub fn title(&self, node: NodeId) -> String {
+        self.inwards(node).last().map(|node| node.label.to_string()).unwrap_or_default()
+    }
+
+    pub fn pursues_goals(&self, node: NodeId) -> bool {
+        self.inwards(node).any(|node| matches!(node.op, Op::Pursue))
+    }
+
+    pub fn has_head(&self, def: &Def) -> bool {
+        HEADS.iter().any(|head| def.get(head).is_some())
     }
 
     pub fn push(&mut self, op: Op, label: impl Into<Arc<str>>) -> NodeId {
@@ -94,10 +151,15 @@ impl<'a> Compiler<'a> {
         self.push(Op::Act(Act::Fail("this step has an error".into())), "fail")
     }
 
-    fn step(&mut self, def: &Def, is_option: bool, report: &mut Report) -> NodeId {
+    pub fn step(&mut self, def: &Def, report: &mut Report) -> NodeId {
+        self.option(def, "", report)
+    }
+
+    /// A step in the list under a head.
+    pub fn option(&mut self, def: &Def, head: &str, report: &mut Report) -> NodeId {
         let node = match &def.value {
-            Value::Table(_) => self.table(def, is_option, report),
-            Value::List(steps) if steps.len() == 1 => Some(self.step(&steps[0], false, report)),
+            Value::Table(_) => self.table(def, head, report),
+            Value::List(steps) if steps.len() == 1 => Some(self.step(&steps[0], report)),
             Value::List(_) => {
                 let children = self.steps(def, report);
                 Some(self.push(Op::Sequence(children), "sequence"))
@@ -114,14 +176,22 @@ impl<'a> Compiler<'a> {
     }
 
     fn steps(&mut self, list: &Def, report: &mut Report) -> Box<[NodeId]> {
-        list.items().iter().map(|step| self.step(step, false, report)).collect()
+        list.items().iter().map(|step| self.step(step, report)).collect()
     }
 
-    fn table(&mut self, def: &Def, is_option: bool, report: &mut Report) -> Option<NodeId> {
+    fn table(&mut self, def: &Def, head: &str, report: &mut Report) -> Option<NodeId> {
         for (key, place, fits) in [
             ("takes", "with `then`", def.get("then").is_some()),
             ("else", "with `if`", def.get("if").is_some()),
-            ("weight", "in a `weighted` list", is_option),
+            ("weight", "in a `weighted` list", head == "weighted"),
+            ("margin", "with `utility`", def.get("utility").is_some()),
+            ("score", "in a `utility` list", head == "utility"),
+            ("urgent", "in a `utility` list", head == "utility"),
+            ("curve", "with `score`", def.get("score").is_some()),
+            ("from", "in a `schedule` list", head == "schedule"),
+            ("to", "in a `schedule` list", head == "schedule"),
+            ("days", "in a `schedule` list", head == "schedule"),
+            ("at", "in a `schedule` list", head == "schedule"),
             ("target", "without `claim`", def.get("claim").is_none()),
         ] {
             if let Some(misplaced) = def.get(key).filter(|_| !fits) {
@@ -150,12 +220,21 @@ impl<'a> Compiler<'a> {
                 let draws = if going_on.is_some() { Some(1) } else { times.take() };
                 self.push(Op::Weighted { options, times: draws }, "weighted")
             }
+            "utility" => {
+                let utility =
+                    self.utility(def, body, times.is_some() || going_on.is_some(), report);
+                self.push(utility, "utility")
+            }
+            "schedule" => {
+                let schedule = self.schedule(body, report);
+                self.push(schedule, "schedule")
+            }
             "then" => {
                 let name = body.text()?.trim();
                 let action = Action { animation: None, ..self.action(name, def, report) };
                 self.push(Op::Act(Act::Perform(action.into())), name)
             }
-            _ => self.step(body, false, report),
+            _ => self.step(body, report),
         };
         if head != "loop" && times.is_none() && going_on.is_none() {
             return Some(child);
@@ -174,7 +253,7 @@ impl<'a> Compiler<'a> {
             if !(0.into()..=1_000_000_000.into()).contains(&weight) {
                 report.error(def.span, "a weight is from 0 to 1000000000");
             }
-            (weight.millionths().clamp(0, 1 << 50) as u64, self.step(def, true, report))
+            (weight.millionths().clamp(0, 1 << 50) as u64, self.option(def, "weighted", report))
         };
         list.items().iter().take(MOST_OPTIONS).map(option).collect()
     }
@@ -200,7 +279,7 @@ impl<'a> Compiler<'a> {
                 "when" | "if" => {
                     let required = key == "when";
                     let otherwise = def.get("else").filter(|_| !required);
-                    let otherwise = otherwise.map(|step| self.step(step, false, report));
+                    let otherwise = otherwise.map(|step| self.step(step, report));
                     let condition = self.condition(value, report);
                     condition.map(|condition| Op::Branch { condition, child, otherwise, required })
                 }
@@ -219,11 +298,13 @@ impl<'a> Compiler<'a> {
                 Err(Mistake::new("a target is a thing, not a place", 0..text.len())
                     .help("give the place a name under `[hotspots]`"))
             }
-            target => Ok(Op::bind(target, text, claims, child)),
+            target => {
+                Ok(Op::bind(target, text, if claims { Hold::Claim } else { Hold::Nothing }, child))
+            }
         }
     }
 
-    /// Reads the `when`, `then`, `takes` and `animation` of a table.
+    /// Reads the keys of an [`ACTION`](crate::ACTION) in a table.
     pub fn action(&mut self, name: &str, def: &Def, report: &mut Report) -> Action {
         let words = &self.state.words;
         let when = def.get("when").and_then(|def| self.condition(def, report));
@@ -236,12 +317,27 @@ impl<'a> Compiler<'a> {
             })
         });
         let takes = def.get("takes").and_then(|def| report.read(def, |text| self.ticks(text)));
-        Action {
+        let cost = def
+            .get("cost")
+            .and_then(|def| report.read(def, |text| self.state.clock.parse_ticks(text)));
+        let noise = def.get("noise").and_then(Def::amount).map(|cells| cells.to_f64());
+        if noise.is_some_and(|cells| !(0.0..=LOUDEST).contains(&cells)) {
+            report.error(def.span, format!("a noise is heard from 0 to {LOUDEST} cells away"));
+        }
+        let text = |key, is_sound| def.get(key).and_then(Def::text).filter(|_| is_sound);
+        let mut action = Action {
             name: name.into(),
+            when: text("when", when.is_some()).unwrap_or("true").into(),
+            then: text("then", then.is_some()).unwrap_or_default().into(),
             rule: Rule { when: when.unwrap_or_default(), then: then.unwrap_or_default() },
             takes: takes.unwrap_or(0..=0),
             animation: def.get("animation").and_then(Def::text).map(|name| self.animation(name)),
-        }
+            cost: cost.unwrap_or(0),
+            stock: Vec::new(),
+            noise,
+        };
+        action.stock = action.stock(&self.state.words);
+        action
     }
 
     fn condition(&self, def: &Def, report: &mut Report) -> Option<Condition> {
@@ -287,14 +383,15 @@ impl<'a> Compiler<'a> {
 
 impl Op {
     /// `text` is the target as it was written.
-    pub fn bind(mut target: Target, text: &str, claims: bool, child: NodeId) -> Self {
+    pub fn bind(mut target: Target, text: &str, hold: Hold, child: NodeId) -> Self {
+        let claims = hold != Hold::Nothing;
         let reach = if matches!(target, Target::Nearest(_)) { " that it can reach" } else { "" };
         let mut sought = text.to_owned();
         if let Target::Random(choice) | Target::Nearest(choice) = &mut target {
-            choice.free = claims;
+            (choice.free, choice.queues) = (claims, hold == Hold::Offer);
             let (_, kind) = text.split_once(char::is_whitespace).unwrap_or_default();
             sought = format!("{}{}{reach}", if claims { "free " } else { "" }, kind.trim());
         }
-        Self::Bind { target, sought: sought.into(), claims, child }
+        Self::Bind { target, sought: sought.into(), hold, child }
     }
 }

@@ -6,25 +6,54 @@
 //! Behaviours are immutable trees in a [`Library`]. A character's [`Mind`] is only a short stack of
 //! frames, one for each action that it has entered, grouped into orders by priority.
 
+mod achieve;
 mod acts;
+mod beliefs;
+mod binding;
 mod cast;
 mod compile;
+mod composites;
+mod goal_stack;
+mod goals;
 mod library;
+mod lifting;
+mod lints;
+mod machine;
+mod means;
 mod mind;
 mod minds;
+mod nature;
+mod outlook;
+mod planning;
+mod pursuit;
+mod reactions;
+mod rests;
 mod runner;
 mod saved;
+mod saved_thoughts;
+mod schedule;
+mod senses;
+mod telling;
 mod tree;
+mod utility;
 mod verbs;
+mod waiting;
 mod walks;
 mod why;
 
+pub use beliefs::{Belief, beliefs_of};
 pub use cast::{Cast, News};
 pub use compile::STEP;
-pub use library::{ACTION, Library, MIND_FIELDS, Sections, VERB};
+pub use goal_stack::{GoalBranch, GoalStack, GoalStep};
+pub use goals::GOAL;
+use goals::GoalId;
+pub use library::{ACTION, Library, Sections, VERB};
+pub use machine::MACHINE;
 pub use mind::{Mind, NewOrder};
 pub use minds::Minds;
+pub use nature::{MIND_FIELDS, MIND_SPAWN_FIELDS};
+pub use planning::{Deliberator, Verdict};
 pub use saved::SavedMinds;
 pub use tree::TreeId;
 pub use verbs::verbs;
-pub use why::{LastFailure, OrderWhy, PendingVerb, Why};
+pub use why::{LastFailure, OptionWhy, OrderWhy, PendingVerb, Why};

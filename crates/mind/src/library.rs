@@ -1,5 +1,5 @@
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, HashMap},
     sync::Arc,
 };
 
@@ -8,8 +8,10 @@ use townsfolk_motion::Geography;
 use townsfolk_store::{KindId, State};
 
 use crate::{
-    STEP,
     compile::Compiler,
+    machine::Machine,
+    means::Means,
+    nature::Nature,
     tree::{Action, Doer, Node, NodeId, Op, Source, Ticks, Tree, TreeId, Walk},
 };
 
@@ -18,6 +20,7 @@ use crate::{
 pub struct Library {
     /// The world's own trees come first, and stay. The rest go with their last user.
     trees: Vec<Option<Tree>>,
+    permanent: usize,
     users: Vec<u32>,
     free: Vec<TreeId>,
     /// Only looked up, never iterated.
@@ -26,9 +29,21 @@ pub struct Library {
     pub(crate) words: Names,
     meanings: Vec<Word>,
     /// By kind, and the class of the offer.
-    offers: BTreeMap<(KindId, u32), Arc<Action>>,
+    pub(crate) offers: BTreeMap<(KindId, u32), Arc<Action>>,
     /// By kind.
     routines: Vec<Option<TreeId>>,
+    /// By kind.
+    pub(crate) natures: Vec<Nature>,
+    /// The world's goals, each with its name as written.
+    pub(crate) goals: Vec<(Arc<str>, TreeId)>,
+    pub(crate) means: Vec<Means>,
+    pub(crate) machines: Vec<(Arc<str>, Machine)>,
+    /// The actions of all machines.
+    pub(crate) edges: Names,
+    /// The kinds of unit that anyone can notice.
+    pub(crate) noticed_units: Vec<KindId>,
+    /// Whether any kind looks about on a beat.
+    pub(crate) has_senses: bool,
     pub(crate) animations: Names,
     /// By animation, how long `play` takes.
     pub(crate) lengths: BTreeMap<u32, Ticks>,
@@ -61,6 +76,10 @@ pub struct Sections {
     pub verbs: Vec<Entry>,
     /// `animations`.
     pub animations: Vec<Entry>,
+    /// `goals`.
+    pub goals: Vec<Entry>,
+    /// `machines`.
+    pub machines: Vec<Entry>,
     /// The verbs that the systems above carry out, in lower case.
     pub inner_verbs: Vec<&'static str>,
 }
@@ -73,6 +92,12 @@ pub const ACTION: Shape = Shape::Shared(
         Field::optional("then", Shape::Text, "The effects, applied whole as it ends."),
         Field::optional("takes", Shape::Text, "How long it takes. Default no time."),
         Field::optional("animation", Shape::Text, "What plays meanwhile."),
+        Field::optional(
+            "cost",
+            Shape::Text,
+            "A time that plans count on top, to prefer other ways.",
+        ),
+        Field::optional("noise", Shape::Number, "How many cells away it is heard as it ends."),
     ]]),
 );
 
@@ -83,18 +108,15 @@ pub const VERB: Shape = Shape::Record(&[&[Field::optional(
     "Whether the character waits for the host to finish it. Default false.",
 )]]);
 
-/// The keys of a kind that the mind reads.
-pub const MIND_FIELDS: &[Field] = &[
-    Field::optional("behaviour", STEP, "Its routine, which it runs again whenever it ends."),
-    Field::optional("offers", Shape::Named(&ACTION), "What characters can come and do at it."),
-];
-
-/// How deeply behaviours may call each other.
-const DEEPEST: u32 = 32;
-
 impl Library {
     pub(crate) const STEER: TreeId = TreeId(0);
     pub(crate) const LOITER: TreeId = TreeId(1);
+    /// The steps of a plan that walk to `target`, ask it, and look for what is not known.
+    pub(crate) const GO: TreeId = TreeId(2);
+    pub(crate) const ASK: TreeId = TreeId(3);
+    pub(crate) const EXPLORE: TreeId = TreeId(4);
+    /// The routine of a character that has goals and no other.
+    pub(crate) const PURSUE: TreeId = TreeId(5);
     pub(crate) const IDLE: u32 = 0;
     pub(crate) const WALK: u32 = 1;
 
@@ -108,7 +130,7 @@ impl Library {
         sections: &Sections,
         kinds: &[Entry],
         geography: &Geography,
-        state: &State,
+        state: &mut State,
         report: &mut Report,
     ) -> Self {
         let mut library = Self::with_built_ins(geography, state, report);
@@ -131,6 +153,10 @@ impl Library {
             let ticks = report.read(&entry.def, |text| compiler.ticks(text));
             let animation = compiler.animation(&entry.key);
             library.lengths.extend(ticks.map(|ticks| (animation, ticks)));
+        }
+        for entry in &sections.machines {
+            let machine = Compiler::new(&mut library, geography, state).machine(entry, report);
+            library.machines.extend(machine.map(|machine| (entry.key.as_str().into(), machine)));
         }
         for entry in &sections.verbs {
             let waits = entry.def.get("waits").and_then(Def::bool).unwrap_or(false);
@@ -170,31 +196,58 @@ impl Library {
                 report,
             );
         }
-        for (kind, entry) in state.kinds.iter().zip(kinds) {
+        library.read_goals(&sections.goals, geography, state, report);
+        library.read_natures(kinds, geography, state, report);
+        for (kind, entry) in (0..).map(KindId).zip(kinds) {
             let routine = entry.def.get("behaviour").map(|def| {
-                let name = format!("({})", kind.name);
-                let tree = library.called(def);
-                let tree =
-                    tree.unwrap_or_else(|| library.add_named(&name, def, geography, state, report));
-                library.check_bins(tree, kind, def.span, state, report);
-                tree
+                let name = format!("({})", state.kinds[kind.index()].name);
+                library
+                    .called(def)
+                    .unwrap_or_else(|| library.add_named(&name, def, geography, state, report))
             });
-            library.routines.push(routine);
+            let has_goals = !library.nature(kind).goals.is_empty();
+            library.routines.push(routine.or(has_goals.then_some(Self::PURSUE)));
         }
+        library.check_goals(&sections.goals, report);
+        for (kind, entry) in (0..).map(KindId).zip(kinds) {
+            library.check_kind(kind, entry, state, report);
+        }
+        library.permanent = library.trees.len();
         library
     }
 
     fn with_built_ins(geography: &Geography, state: &State, report: &mut Report) -> Self {
         let mut library = Self::default();
         ["idle", "walk"].iter().for_each(|name| _ = library.animations.intern(name));
+        ["move", "stop"].iter().for_each(|name| _ = library.edges.intern(name));
         let steer = Node { op: Op::Walk(Walk::Steer), label: "steer".into() };
         library.insert(Tree::new(vec![steer], Source::Named("(steer)".into())));
         let round = vec!["wait 2s to 6s".into(), "wander in target".into()];
         library.add_named("(loiter)", &Def::table().with("loop", round), geography, state, report);
+        let pursuit = Def::table().with("utility", vec![Def::from("pursue goals")]);
+        let steps = ["go to target".into(), "ask target".into(), "explore".into(), pursuit];
+        for (name, step) in ["(go)", "(ask)", "(explore)", "(pursue)"].iter().zip(&steps) {
+            library.add_named(name, step, geography, state, report);
+        }
         library
     }
 
-    fn add_named(
+    /// Goals can be parts of each other in any order, so all have their ids before any is compiled.
+    fn read_goals(
+        &mut self,
+        goals: &[Entry],
+        geography: &Geography,
+        state: &State,
+        report: &mut Report,
+    ) {
+        self.goals = goals.iter().map(|entry| (entry.key.trim().into(), self.reserve())).collect();
+        for (index, entry) in goals.iter().enumerate() {
+            let tree = Compiler::new(self, geography, state).goal_tree(entry, report);
+            self.put(self.goals[index].1, tree);
+        }
+    }
+
+    pub(crate) fn add_named(
         &mut self,
         name: &str,
         def: &Def,
@@ -207,76 +260,23 @@ impl Library {
         self.insert(tree)
     }
 
-    fn insert(&mut self, tree: Tree) -> TreeId {
-        let id = self.free.pop().unwrap_or_else(|| {
-            self.trees.push(None);
-            self.users.push(0);
-            TreeId(self.trees.len() as u32 - 1)
-        });
-        self.by_source.insert(key(&tree.source), id);
-        self.trees[id.0 as usize] = Some(tree);
+    pub(crate) fn insert(&mut self, tree: Tree) -> TreeId {
+        let id = self.reserve();
+        self.put(id, tree);
         id
     }
 
-    /// Reports a behaviour that calls itself, or too deeply. Returns how deeply it calls.
-    fn check_calls(
-        &self,
-        tree: TreeId,
-        span: Span,
-        callers: &mut Vec<TreeId>,
-        depths: &mut [Option<u32>],
-        report: &mut Report,
-    ) -> u32 {
-        if let Some(depth) = depths[tree.0 as usize] {
-            return depth;
-        }
-        if let Some(start) = callers.iter().position(|&caller| caller == tree) {
-            let circle = callers[start..].iter().chain([&tree]).filter_map(|&tree| self.name(tree));
-            let circle = circle.collect::<Vec<_>>().join(" > ");
-            let help = "to repeat steps, put them in a `loop`".to_owned();
-            report
-                .error(span, format!("behaviours call each other for ever: {circle}"))
-                .advise(help);
-            return 0;
-        }
-        callers.push(tree);
-        let mut depth = 0;
-        for called in self.tree(tree).calls() {
-            let too_deep = callers.len() as u32 > DEEPEST;
-            let below = if too_deep {
-                DEEPEST
-            } else {
-                self.check_calls(called, span, callers, depths, report)
-            };
-            depth = depth.max(below + 1);
-        }
-        callers.pop();
-        if depth > DEEPEST && callers.is_empty() {
-            report.error(span, format!("behaviours call each other at most {DEEPEST} deep"));
-        }
-        depths[tree.0 as usize] = Some(depth);
-        depth
+    fn reserve(&mut self) -> TreeId {
+        self.free.pop().unwrap_or_else(|| {
+            self.trees.push(None);
+            self.users.push(0);
+            TreeId(self.trees.len() as u32 - 1)
+        })
     }
 
-    fn check_bins(
-        &self,
-        tree: TreeId,
-        kind: &townsfolk_store::Kind,
-        span: Span,
-        state: &State,
-        report: &mut Report,
-    ) {
-        let (mut pending, mut seen) = (vec![tree], BTreeSet::from([tree]));
-        while let Some(tree) = pending.pop().map(|tree| self.tree(tree)) {
-            pending.extend(tree.calls().filter(|&called| seen.insert(called)));
-            // A bin that no kind has is a layer, which everybody reads where they stand.
-            let is_layer = |bin| state.kinds.iter().all(|kind| kind.bin_slot(bin).is_none());
-            let is_lacked = |&bin: &u32| kind.bin_slot(bin).is_none() && !is_layer(bin);
-            for bin in tree.own_bins().into_iter().filter(is_lacked) {
-                let (bin, kind) = (state.words.bins.get(bin), &kind.name);
-                report.warning(span, format!("this uses `self.{bin}`, which a `{kind}` lacks"));
-            }
-        }
+    fn put(&mut self, id: TreeId, tree: Tree) {
+        self.by_source.insert(key(&tree.source), id);
+        self.trees[id.0 as usize] = Some(tree);
     }
 
     /// The behaviour that a step merely names.
@@ -313,16 +313,16 @@ impl Library {
 
     /// Counts one order fewer.
     pub(crate) fn put_down(&mut self, tree: TreeId) {
-        // The library's own order to loiter is never counted.
+        // Loitering and reactions are never counted.
         self.users[tree.0 as usize] = self.users[tree.0 as usize].saturating_sub(1);
         self.sweep(tree);
     }
 
-    /// Drops an inline tree that no order runs.
+    /// Drops a tree that is not the world's own, if no order runs it and nobody holds it as a goal.
     pub fn sweep(&mut self, id: TreeId) {
         let unused = self.users[id.0 as usize] == 0;
-        let is_inline = |tree: &mut Tree| unused && matches!(tree.source, Source::Inline(_));
-        if let Some(tree) = self.trees[id.0 as usize].take_if(is_inline) {
+        let is_passing = id.0 as usize >= self.permanent;
+        if let Some(tree) = self.trees[id.0 as usize].take_if(|_| unused && is_passing) {
             self.by_source.remove(&tree.source);
             self.free.push(id);
         }
@@ -343,6 +343,12 @@ impl Library {
     /// The names of the world's behaviours, actions, offers and host verbs, and of the systems' verbs.
     pub fn own_words(&self) -> impl Iterator<Item = &str> {
         self.words.iter().chain(self.inner_verbs.iter().copied())
+    }
+
+    pub(crate) fn actions(&self) -> impl Iterator<Item = &Arc<Action>> {
+        self.meanings
+            .iter()
+            .filter_map(|it| if let Word::Action(action) = it { Some(action) } else { None })
     }
 
     pub(crate) fn word(&self, name: &str) -> Option<Word> {

@@ -5,7 +5,10 @@ use townsfolk_motion::Aim;
 use townsfolk_store::Id;
 
 use crate::{
-    LastFailure, Library,
+    GoalId, LastFailure, Library,
+    goal_stack::Held,
+    machine::Posture,
+    rests::Rest,
     tree::{Act, NodeId, Op, TreeId, binding, hosting},
 };
 
@@ -24,19 +27,37 @@ pub struct Mind {
     pub(crate) animation: u32,
     /// Whether the store has watches for it.
     pub(crate) watching: bool,
+    /// Whether it goes by beliefs.
+    pub(crate) believes: bool,
+    /// Whether it has beliefs or has had goals, so that its rules may read more than the truth.
+    pub(crate) deliberates: bool,
+    /// Whether it has reactions or a machine, or has had goals.
+    pub(crate) is_lively: bool,
     pub(crate) rare: Option<Box<Rare>>,
 }
 
 /// What most minds never need.
 #[derive(Debug, Default)]
 pub(crate) struct Rare {
-    pub last_failure: Option<LastFailure>,
+    /// The last few that differ, the latest last.
+    pub failures: Vec<LastFailure>,
     /// How often in a row the routine has failed.
     pub setbacks: u8,
     /// Why the host failed the verb that it finished last.
     pub host_reason: Option<Arc<str>>,
     /// Where `move to` has just brought the character.
     pub moved_to: Option<Id>,
+    pub rests: Vec<Rest>,
+    pub goals: Vec<Held>,
+    /// The branch that the player has chosen at a step, the latest last.
+    pub choices: Vec<(GoalId, u8)>,
+    /// Whether the best goal or branch may no longer be the one that is pursued.
+    pub reconsiders: bool,
+    pub posture: Option<Posture>,
+    /// A bit for each reaction whose condition holds, and must fail before it can go off again.
+    pub spent: u64,
+    /// Why the last search found no plan.
+    pub no_plan: Option<Arc<str>>,
 }
 
 /// A cursor in one action. [`Op`] says what `step` and `data` hold.
@@ -54,15 +75,26 @@ pub(crate) const HEADER: NodeId = NodeId::MAX;
 pub(crate) const GIVEN_TARGET: NodeId = NodeId::MAX - 1;
 /// Follows a routine's header while it backs off. `data`: until when.
 pub(crate) const REST: NodeId = NodeId::MAX - 2;
+/// A step of a plan. `tree`: what to do. `data`: its `target`.
+pub(crate) const PLANNED: NodeId = NodeId::MAX - 3;
 
 /// The order's actions have entered, and not exited.
 pub(crate) const ACTIVE: u64 = 1 << 63;
 pub(crate) const CANCELLED: u64 = 1 << 62;
+/// It is an option of a utility in the order beneath, whose number it shares.
+pub(crate) const INTERRUPT: u64 = 1 << 61;
 
 /// The number of the order that is a character's routine.
 pub(crate) const ROUTINE: u64 = 0;
 /// The number of the order to linger where `move to` has brought it.
-pub(crate) const LOITER: u64 = CANCELLED - 1;
+pub(crate) const LOITER: u64 = INTERRUPT - 1;
+/// The number of the order of a kind's first reaction.
+pub(crate) const REACTIONS: u64 = INTERRUPT - 128;
+
+/// Whether a character has given an order to itself.
+pub(crate) fn is_own(number: u64) -> bool {
+    number == ROUTINE || number >= REACTIONS
+}
 
 impl Frame {
     pub fn new(tree: TreeId, node: NodeId) -> Self {
@@ -70,7 +102,7 @@ impl Frame {
     }
 
     pub fn number(self) -> u64 {
-        self.data & !(ACTIVE | CANCELLED)
+        self.data & !(ACTIVE | CANCELLED | INTERRUPT)
     }
 
     pub fn priority(self) -> i16 {
@@ -156,6 +188,10 @@ impl Mind {
         self.frames.insert_many(at, [header].into_iter().chain(target));
     }
 
+    pub(crate) fn has_routine(&mut self) -> bool {
+        self.headers().any(|header| header.number() == ROUTINE)
+    }
+
     /// Replaces the routine, or removes it.
     pub fn set_routine(&mut self, tree: Option<TreeId>, library: &mut Library) {
         for header in self.headers().filter(|header| [ROUTINE, LOITER].contains(&header.number())) {
@@ -232,7 +268,7 @@ impl Mind {
     pub(crate) fn target(&self, count: usize, library: &Library) -> Option<Id> {
         let order = self.frames[..count].iter().rev().take_while(|frame| frame.node != HEADER);
         let mut binders = order.filter(|frame| {
-            frame.node == GIVEN_TARGET
+            [GIVEN_TARGET, PLANNED].contains(&frame.node)
                 || frame.step == binding::BOUND
                     && matches!(library.op(**frame), Some(Op::Bind { .. }))
         });

@@ -6,13 +6,17 @@ use std::{collections::BTreeMap, sync::Arc};
 use serde::{Deserialize, Serialize};
 use townsfolk_lang::{Def, Report};
 use townsfolk_motion::Bodies;
-use townsfolk_store::{Channel, Damaged, Failure, FailureKind, Id, Purpose, Timer};
+use townsfolk_store::{Channel, Damaged, Id, Purpose, State, Timer};
 
 use crate::{
-    LastFailure, Library, Mind, STEP,
-    mind::{ACTIVE, Frame, GIVEN_TARGET, HEADER, REST, Rare},
+    Library, Mind, STEP,
+    binding::has_line,
+    compile::Compiler,
+    mind::{ACTIVE, Frame, GIVEN_TARGET, HEADER, INTERRUPT, PLANNED},
+    minds::Desk,
     runner::Runner,
-    tree::{Op, Source, TreeId, binding},
+    saved_thoughts::SavedThoughts,
+    tree::{Act, Op, Source, TreeId, binding, offering},
 };
 
 /// Every action queue.
@@ -28,9 +32,9 @@ pub struct SavedMinds {
 
 #[derive(Serialize, Deserialize)]
 struct SavedTree {
-    /// A behaviour's name, or else its definition as inline TOML.
     text: Arc<str>,
-    is_named: bool,
+    /// What that is: 0 a definition as inline TOML, 1 a name, 2 the condition of a goal.
+    sort: u8,
     fingerprint: u64,
 }
 
@@ -41,11 +45,7 @@ struct SavedMind {
     wake: u64,
     animation: u32,
     animation_since: u64,
-    /// The tick, the action, the kind and the detail.
-    last_failure: Option<(u64, Arc<str>, u8, Arc<str>)>,
-    setbacks: u8,
-    host_reason: Option<Arc<str>>,
-    moved_to: u64,
+    thoughts: Option<Box<SavedThoughts>>,
 }
 
 /// Numbers things in order of first use.
@@ -58,36 +58,32 @@ fn number<T: Ord + Copy>(numbers: &mut BTreeMap<T, u32>, order: &mut Vec<T>, ite
 
 impl SavedMinds {
     /// The minds as they stand between steps.
-    pub fn of(minds: &[Mind], library: &Library) -> Self {
+    pub fn of(minds: &[Mind], library: &Library, state: &State) -> Self {
         let (mut tree_numbers, mut trees) = Default::default();
         let (mut animation_numbers, mut animations) = Default::default();
-        let none = Rare::default();
-        let mut save = |mind: &Mind| {
-            let rare = mind.rare.as_deref().unwrap_or(&none);
-            let frame = |&Frame { tree, node, step, data }: &Frame| {
-                (number(&mut tree_numbers, &mut trees, tree), node, step, data)
-            };
+        let mut save = |(mind, &id): (&Mind, &Id)| {
+            let mut tree = |tree| number(&mut tree_numbers, &mut trees, tree);
             SavedMind {
-                frames: mind.frames.iter().map(frame).collect(),
+                frames: mind
+                    .frames
+                    .iter()
+                    .map(|it| (tree(it.tree), it.node, it.step, it.data))
+                    .collect(),
                 wake: mind.wake,
                 animation: number(&mut animation_numbers, &mut animations, mind.animation),
                 animation_since: mind.animation_since,
-                last_failure: rare.last_failure.clone().map(
-                    |LastFailure { tick, action, failure }| {
-                        (tick, action, failure.kind as u8, failure.detail)
-                    },
-                ),
-                setbacks: rare.setbacks,
-                host_reason: rare.host_reason.clone(),
-                moved_to: rare.moved_to.map_or(0, Id::to_bits),
+                thoughts: SavedThoughts::of(mind, state.kind_id(id), library, tree),
             }
         };
-        let minds = minds.iter().map(&mut save).collect();
+        let minds = minds.iter().zip(state.characters()).map(&mut save).collect();
         let tree = |id: TreeId| {
             let tree = library.tree(id);
-            let (Source::Named(text) | Source::Inline(text)) = &tree.source;
-            let is_named = matches!(tree.source, Source::Named(_));
-            SavedTree { text: text.clone(), is_named, fingerprint: tree.fingerprint }
+            let (sort, text) = match &tree.source {
+                Source::Inline(text) => (0, text),
+                Source::Named(text) => (1, text),
+                Source::Goal(text) => (2, text),
+            };
+            SavedTree { text: text.clone(), sort, fingerprint: tree.fingerprint }
         };
         Self {
             trees: trees.into_iter().map(tree).collect(),
@@ -111,12 +107,19 @@ impl SavedMinds {
             self.trees.iter().map(|tree| tree.find(bodies, library, notes)).collect();
         let animations: Vec<_> =
             self.animations.iter().map(|a| library.animations.intern(a)).collect();
+        let (desk, mut in_line) = (&mut Desk::default(), Vec::new());
         for (row, (saved, mind)) in self.minds.iter().zip(&mut *minds).enumerate() {
             let id = bodies.state.agents()[row];
             let animation = animations.get(saved.animation as usize);
             mind.animation = *animation.ok_or_else(|| Damaged::part("animations"))?;
             (mind.wake, mind.animation_since) = (saved.wake, saved.animation_since);
-            mind.rare = saved.rare()?;
+            if let Some(thoughts) = &saved.thoughts {
+                thoughts.restore(mind, &trees)?;
+            }
+            mind.take_after(id, library, bodies.state);
+            let posture = saved.thoughts.as_ref().and_then(|thoughts| thoughts.posture.as_ref());
+            Runner::new(library, bodies, mind, row, Purpose::Host, desk)
+                .restore_posture(posture, notes)?;
             Damaged::unless(saved.frames.first().is_none_or(|frame| frame.1 == HEADER), "orders")?;
             for order in saved.frames.chunk_by(|_, next| next.1 != HEADER) {
                 let was_active = order[0].3 & ACTIVE != 0;
@@ -126,15 +129,9 @@ impl SavedMinds {
                         bodies.halt(row);
                     }
                 } else if was_active {
-                    for frame in &mind.frames[mind.frames.len() - order.len()..] {
-                        let claims =
-                            matches!(library.op(*frame), Some(Op::Bind { claims: true, .. }));
-                        let held =
-                            Id::from_bits(frame.data).filter(|&id| bodies.state.is_alive(id));
-                        if let Some(thing) = held.filter(|_| claims && frame.step == binding::BOUND)
-                        {
-                            bodies.state.claims.take(thing, id);
-                        }
+                    for index in mind.frames.len() - order.len()..mind.frames.len() {
+                        let ticket = take_claims(mind, index, id, library, bodies.state);
+                        in_line.extend(ticket.map(|(ticket, thing)| (ticket, thing, id)));
                     }
                 }
             }
@@ -143,25 +140,45 @@ impl SavedMinds {
                 bodies.state.wheel.set(mind.wake, Timer::new(id, Channel::Mind));
             }
         }
+        in_line.sort_unstable();
+        in_line.into_iter().for_each(|(_, thing, who)| bodies.state.claims.join_line(thing, who));
         for (row, mind) in minds.iter_mut().enumerate() {
-            Runner::new(
-                library,
-                bodies,
-                mind,
-                row,
-                Purpose::Host,
-                (&mut Vec::new(), &mut Vec::new()),
-            )
-            .watch();
+            Runner::new(library, bodies, mind, row, Purpose::Host, desk).watch();
         }
-        let headers = minds.iter().flat_map(|mind| &mind.frames).filter(|f| f.node == HEADER);
-        library.recount(headers.map(|header| header.tree));
+        let headers = minds
+            .iter()
+            .flat_map(|mind| &mind.frames)
+            .filter(|f| f.node == HEADER && f.data & INTERRUPT == 0);
+        let goals = minds.iter().flat_map(|mind| &mind.rare).flat_map(|rare| &rare.goals);
+        library.recount(headers.map(|header| header.tree).chain(goals.map(|held| held.goal.tree)));
         Ok(())
     }
 }
 
+/// Takes again what an active frame holds. For a place in line, gives its ticket and the thing.
+fn take_claims(
+    mind: &Mind,
+    index: usize,
+    id: Id,
+    library: &Library,
+    state: &mut State,
+) -> Option<(u64, Id)> {
+    let frame = mind.frames[index];
+    let target = || mind.target(index, library).filter(|&thing| state.is_alive(thing));
+    let thing = match (library.op(frame)?, frame.step) {
+        (Op::Bind { hold, .. }, binding::BOUND) => hold.claimed(frame, state),
+        (Op::Act(Act::Offered(_)), offering::BEGUN) => {
+            target().filter(|&thing| has_line(state, thing))
+        }
+        (Op::Act(Act::Offered(_)), offering::IN_LINE) => return Some((frame.data, target()?)),
+        _ => None,
+    };
+    state.claims.take(thing?, id);
+    None
+}
+
 /// A tree of the world, and whether the frames of the save still fit it.
-type Found = Option<(TreeId, bool)>;
+pub(crate) type Found = Option<(TreeId, bool)>;
 
 /// Appends an order's frames, and says whether it goes on where it was.
 fn restore_order(
@@ -175,14 +192,22 @@ fn restore_order(
     for frame in order {
         intact &= tree(frame.0)?.is_some_and(|(_, fits)| fits);
     }
-    let Some((root, _)) = *tree(order[0].0)? else { return Ok(false) };
+    let goes_on = intact || order[0].3 & INTERRUPT == 0;
+    let Some((root, _)) = tree(order[0].0)?.filter(|_| goes_on) else { return Ok(false) };
     for &(number, node, step, data) in order {
         let frame = Frame { tree: tree(number)?.map_or(root, |found| found.0), node, step, data };
         if intact {
             let sound = match library.op(frame) {
-                Some(Op::Bind { .. } | Op::Walk(_) | Op::Weighted { .. }) => true,
+                Some(
+                    Op::Bind { .. }
+                    | Op::Walk(_)
+                    | Op::Weighted { .. }
+                    | Op::Achieve(_)
+                    | Op::Goal(_),
+                ) => true,
+                Some(Op::Utility(utility)) => utility.fits(frame),
                 Some(_) => data < 1 << 62,
-                None => node >= REST,
+                None => node >= PLANNED,
             };
             Damaged::unless(sound, "orders")?;
             mind.frames.push(frame);
@@ -197,8 +222,10 @@ fn restore_order(
 impl SavedTree {
     fn find(&self, bodies: &Bodies<'_>, library: &mut Library, notes: &mut Vec<String>) -> Found {
         let text = &self.text;
-        let found = if self.is_named {
+        let found = if self.sort == 1 {
             library.find(&Source::Named(text.clone()))
+        } else if self.sort == 2 {
+            Compiler::new(library, bodies.geography, bodies.state).condition_goal(text).ok()
         } else {
             let report = &mut Report::default();
             let def = Def::parse_inline(text);
@@ -206,31 +233,17 @@ impl SavedTree {
             def.and_then(|def| library.compile(&def, bodies.geography, bodies.state, report))
         };
         let fits = found.is_some_and(|tree| library.tree(tree).fingerprint == self.fingerprint);
-        match found {
-            None => notes.push(format!("behaviour `{text}` is gone, so orders to run it ended")),
-            Some(_) if !fits => {
-                notes.push(format!("behaviour `{text}` changed, so it starts over"))
+        match (found, text.strip_prefix("(goal) ").or((self.sort == 2).then_some(text))) {
+            (None, Some(goal)) => notes.push(format!("goal `{goal}` is gone, so nobody has it")),
+            (None, _) => {
+                notes.push(format!("behaviour `{text}` is gone, so orders to run it ended"))
             }
-            Some(_) => {}
+            _ if fits => {}
+            (_, Some(goal)) => {
+                notes.push(format!("goal `{goal}` changed, so its steps start over"))
+            }
+            _ => notes.push(format!("behaviour `{text}` changed, so it starts over")),
         }
         found.map(|tree| (tree, fits))
-    }
-}
-
-impl SavedMind {
-    fn rare(&self) -> Result<Option<Box<Rare>>, Damaged> {
-        let failure = |(tick, action, kind, detail): (u64, Arc<str>, u8, Arc<str>)| {
-            let kind = FailureKind::from_code(kind).ok_or_else(|| Damaged::part("failures"))?;
-            Ok(LastFailure { tick, action, failure: Failure::new(kind, detail) })
-        };
-        let rare = Rare {
-            last_failure: self.last_failure.clone().map(failure).transpose()?,
-            setbacks: self.setbacks,
-            host_reason: self.host_reason.clone(),
-            moved_to: Id::from_bits(self.moved_to),
-        };
-        let is_needed =
-            rare.last_failure.is_some() || rare.host_reason.is_some() || rare.moved_to.is_some();
-        Ok(is_needed.then(|| rare.into()))
     }
 }

@@ -4,6 +4,8 @@ use townsfolk_lang::Condition;
 use townsfolk_motion::Target;
 use townsfolk_store::Rule;
 
+use crate::{goals::Goal, planning::Aspiration, schedule::Block, telling::Claim, utility::Utility};
+
 /// A behaviour's index in the [`Library`](crate::Library). It is never saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TreeId(pub(crate) u32);
@@ -25,6 +27,8 @@ pub(crate) enum Source {
     Named(Arc<str>),
     /// An order or a spawn's own behaviour, as inline TOML.
     Inline(Arc<str>),
+    /// A goal that is just a condition.
+    Goal(Arc<str>),
 }
 
 pub(crate) type NodeId = u16;
@@ -84,11 +88,29 @@ pub(crate) enum Op {
         target: Target,
         /// What a failure says that there is none of.
         sought: Arc<str>,
-        claims: bool,
+        hold: Hold,
         child: NodeId,
     },
+    Utility(Box<Utility>),
+    Schedule(Box<[Block]>),
+    /// Runs its child for ever, and backs off while that fails or takes no time. `step`: how often
+    /// in a row it has. `data`: the end of the rest.
+    Persist(NodeId),
+    Achieve(Arc<Aspiration>),
+    Goal(Box<Goal>),
+    /// Takes a step toward the best of the character's goals.
+    Pursue,
     Act(Act),
     Walk(Walk),
+}
+
+/// What an action takes of its `target` ahead of use.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Hold {
+    Nothing,
+    Claim,
+    /// A claim, unless the thing has a line to wait in on arriving.
+    Offer,
 }
 
 /// An atomic action that is done on the spot.
@@ -107,10 +129,21 @@ pub(crate) enum Act {
     Say(Arc<str>),
     /// `step`: 1 once begun. `data`: the tick at which the rule applies.
     Perform(Arc<Action>),
-    /// As `Perform`, with the action that the target's kind offers under this class.
+    /// As `Perform`, with the action that the target's kind offers under this class. `step` is an
+    /// [`offering`] stage.
     Offered(u32),
     SetOpen(bool),
     Fail(Arc<str>),
+    Stay,
+    /// An action of the character's state machine.
+    Edge(u32),
+    Signal(Arc<str>, Target),
+    /// With its range in cells.
+    Noise(Arc<str>, f64),
+    Look,
+    Ask,
+    Gossip,
+    Tell(Box<Claim>),
     /// `step`: a [`hosting`] stage. `data`: the ticket.
     Host {
         name: Arc<str>,
@@ -153,6 +186,7 @@ pub(crate) enum Walk {
         target: Target,
         distance: f64,
     },
+    Explore,
     /// `data`: the heading's two halves.
     Steer,
 }
@@ -175,6 +209,28 @@ pub(crate) struct Action {
     pub rule: Rule,
     pub takes: Ticks,
     pub animation: Option<u32>,
+    /// The rule as it was written, for the planner.
+    pub when: Box<str>,
+    pub then: Box<str>,
+    /// The ticks that a plan counts on top of those that it takes.
+    pub cost: u64,
+    /// The bins of `target` that it reads or takes from, each with whether it takes.
+    pub stock: Vec<(u32, bool)>,
+    /// How far it is heard as it ends, in cells.
+    pub noise: Option<f64>,
+}
+
+impl Action {
+    /// An action that only has effects, and takes no time.
+    pub fn plain(name: &str, rule: Rule) -> Self {
+        let (name, when, then, stock) = (name.into(), "true".into(), "".into(), Vec::new());
+        Self { name, rule, takes: 0..=0, animation: None, when, then, cost: 0, stock, noise: None }
+    }
+
+    /// The bins that it reads or writes straight from `self`.
+    pub fn own_bins(&self) -> impl Iterator<Item = u32> {
+        self.rule.then.own_bins().chain(self.rule.when.codes().flat_map(|code| code.own_bins()))
+    }
 }
 
 /// Stages are stored in saves, so their numbers never change.
@@ -183,6 +239,12 @@ pub(crate) mod binding {
     pub const ASKED: u16 = 1;
     pub const ANSWERED: u16 = 2;
     pub const BOUND: u16 = 3;
+}
+
+pub(crate) mod offering {
+    pub const BEGUN: u16 = 1;
+    /// `data`: a ticket, which rises along the line.
+    pub const IN_LINE: u16 = 2;
 }
 
 pub(crate) mod hosting {
@@ -204,6 +266,8 @@ pub(crate) mod walking {
     pub const PURSUING: u16 = 5;
     /// Near enough to the one followed.
     pub const BESIDE: u16 = 6;
+    /// Going to where it believes another character to be.
+    pub const SEEKING: u16 = 7;
 }
 
 impl Tree {
@@ -215,7 +279,10 @@ impl Tree {
             let children = match &node.op {
                 Op::Sequence(children) | Op::Errand(children) | Op::Try(children) => children.len(),
                 Op::Weighted { options, .. } => options.len(),
-                Op::Act(_) | Op::Walk(_) => 0,
+                Op::Utility(utility) => utility.options.len(),
+                Op::Schedule(blocks) => blocks.len(),
+                Op::Goal(goal) => goal.parts.len(),
+                Op::Act(_) | Op::Walk(_) | Op::Achieve(_) | Op::Pursue => 0,
                 _ => 1,
             };
             hasher.update(&(children as u32).to_le_bytes());
@@ -225,6 +292,21 @@ impl Tree {
 
     pub fn root(&self) -> NodeId {
         (self.nodes.len() - 1) as NodeId
+    }
+
+    /// The node that a node merely wraps, or begins with.
+    pub fn inner(nodes: &[Node], node: NodeId) -> Option<NodeId> {
+        match &nodes.get(usize::from(node))?.op {
+            Op::Repeat { child, .. }
+            | Op::Branch { child, .. }
+            | Op::Limit { child, .. }
+            | Op::Until { child, .. }
+            | Op::Animate { child, .. }
+            | Op::Bind { child, .. }
+            | Op::Persist(child) => Some(*child),
+            Op::Sequence(children) | Op::Try(children) => children.first().copied(),
+            _ => None,
+        }
     }
 
     /// The behaviours that it calls.
@@ -241,9 +323,9 @@ impl Tree {
                 | Op::Branch { condition, .. }
                 | Op::Until { condition, .. }
                 | Op::Act(Act::WaitUntil(condition)) => read(condition),
-                Op::Act(Act::Perform(action)) => {
-                    action.rule.then.own_bins().chain(read(&action.rule.when)).collect()
-                }
+                Op::Act(Act::Perform(action)) => action.own_bins().collect(),
+                Op::Achieve(aspiration) => read(&aspiration.holds),
+                Op::Utility(utility) => utility.own_bins().collect(),
                 _ => Vec::new(),
             }
         };

@@ -9,7 +9,8 @@ use townsfolk_store::Rule;
 use crate::{
     compile::Compiler,
     library::Word,
-    tree::{Act, Action, Doer, IfBarred, NodeId, Op, Walk},
+    telling::Claim,
+    tree::{Act, Action, Doer, Hold, IfBarred, NodeId, Op, Walk},
 };
 
 type Parsed = Result<NodeId, Mistake>;
@@ -42,14 +43,31 @@ const VERBS: &[(&str, Parser)] = &[
     ("apply", |c, line| {
         let then = line.read(line.rest, |text| c.state.words.effects(text))?;
         let rule = Rule { then, ..Rule::default() };
-        let action = Action { name: line.rest.into(), rule, takes: 0..=0, animation: None };
-        c.act(line, Act::Perform(action.into()))
+        c.act(line, Act::Perform(Action::plain(line.rest, rule).into()))
     }),
     ("open", |c, line| {
         c.errand(line, (c.target_in(line, line.rest)?, line.rest), Act::SetOpen(true))
     }),
     ("close", |c, line| {
         c.errand(line, (c.target_in(line, line.rest)?, line.rest), Act::SetOpen(false))
+    }),
+    ("achieve", |c, line| {
+        let aspiration = line.read(line.rest, |text| c.aspiration(text))?;
+        Ok(c.push(Op::Achieve(aspiration), line.label()))
+    }),
+    ("pursue goals", |c, line| c.bare(line, Op::Pursue)),
+    ("explore", |c, line| c.bare(line, Op::Walk(Walk::Explore))),
+    ("look", |c, line| c.bare(line, Op::Act(Act::Look))),
+    ("ask", |c, line| c.errand(line, (c.target_in(line, line.rest)?, line.rest), Act::Ask)),
+    ("gossip with", |c, line| {
+        c.errand(line, (c.target_in(line, line.rest)?, line.rest), Act::Gossip)
+    }),
+    ("tell", tell),
+    ("signal", signal),
+    ("make noise", |c, line| {
+        let (name, cells) = split_at_word(line.rest, "within");
+        let cells = cells.map_or(Ok(10.0), |cells| line.cells(cells))?;
+        c.act(line, Act::Noise(if name.is_empty() { "noise" } else { name }.into(), cells))
     }),
     ("fail", |c, line| {
         c.act(line, Act::Fail(if line.rest.is_empty() { "gave up" } else { line.rest }.into()))
@@ -113,6 +131,9 @@ impl Compiler<'_> {
             (.., Some(word @ Word::Host { .. })) => return self.own_word(line, word, None),
             _ => {}
         }
+        if let Some(action) = self.library.edge_named(start) {
+            return self.act(line, Act::Edge(action));
+        }
         if let Some((rest, parse)) = VERBS.iter().find_map(|(v, p)| Some((after(start, v)?, p))) {
             return parse(self, Line { whole, rest });
         }
@@ -143,7 +164,7 @@ impl Compiler<'_> {
             (Word::Action(action), None) => self.act(line, Act::Perform(action)),
             (Word::Action(action), Some(place)) => self.errand(line, place, Act::Perform(action)),
             (Word::Offer(class), place) => {
-                let any = Target::Nearest(Choice { class, condition: None, free: true });
+                let any = Target::Nearest(Choice::any(class));
                 let text = format!("nearest place for {}", line.label());
                 self.errand(line, place.unwrap_or((any, &text)), Act::Offered(class))
             }
@@ -157,6 +178,26 @@ impl Compiler<'_> {
         Ok(self.push(Op::Act(act), line.label()))
     }
 
+    /// A verb that takes nothing more.
+    fn bare(&mut self, line: Line<'_>, op: Op) -> Parsed {
+        line.read(line.rest, |rest| match rest.is_empty() {
+            true => Ok(self.push(op, line.label())),
+            false => Err(Mistake::new("this verb takes nothing more", 0..rest.len())),
+        })
+    }
+
+    /// One of the world's actions or offers as a step of a plan: at `target`, or on the spot.
+    pub fn plan_step(&mut self, name: &str, at_target: bool) {
+        let line = Line { whole: name, rest: &name[name.len()..] };
+        let step = self
+            .library
+            .word(name)
+            .map(|word| self.own_word(line, word, at_target.then_some("target")));
+        if !matches!(step, Some(Ok(_))) {
+            self.push(Op::Act(Act::Fail("this step has an error".into())), name);
+        }
+    }
+
     fn target_in(&self, line: Line<'_>, part: &str) -> Result<Target, Mistake> {
         line.read(part, |text| self.target(text))
     }
@@ -168,7 +209,7 @@ impl Compiler<'_> {
             return Ok(self.push(op(target), line.label()));
         }
         let child = self.push(op(self.target("target")?), line.label());
-        Ok(self.push(Op::bind(target, part, false, child), line.label()))
+        Ok(self.push(Op::bind(target, part, Hold::Nothing, child), line.label()))
     }
 
     fn go(&mut self, line: Line<'_>, part: &str, barred: IfBarred) -> Parsed {
@@ -177,11 +218,14 @@ impl Compiler<'_> {
 
     /// Goes to a target and acts there.
     fn errand(&mut self, line: Line<'_>, (target, text): (Target, &str), act: Act) -> Parsed {
-        let claims = matches!(act, Act::Offered(_));
+        let hold = if matches!(act, Act::Offered(_)) { Hold::Offer } else { Hold::Nothing };
         let is_place = matches!(target, Target::Place(_) | Target::Here(_));
         if is_place && !matches!(act, Act::Perform(_)) {
             return line.read(line.rest, |rest| {
-                Err(Mistake::new("this needs a thing, such as a named door", 0..rest.len()))
+                Err(Mistake::new(
+                    "this needs a thing, such as a character or a named door",
+                    0..rest.len(),
+                ))
             });
         }
         let goal = if is_place { target.clone() } else { self.target("target")? };
@@ -191,7 +235,7 @@ impl Compiler<'_> {
         if is_place {
             return Ok(errand);
         }
-        Ok(self.push(Op::bind(target, text, claims, errand), line.label()))
+        Ok(self.push(Op::bind(target, text, hold, errand), line.label()))
     }
 }
 
@@ -285,4 +329,27 @@ fn play(compiler: &mut Compiler<'_>, line: Line<'_>) -> Parsed {
         None => compiler.library.lengths.get(&animation).cloned().unwrap_or(second..=second),
     };
     compiler.act(line, Act::Wait { ticks, animation: Some(animation) })
+}
+
+/// `tell X that CLAIM`.
+fn tell(compiler: &mut Compiler<'_>, line: Line<'_>) -> Parsed {
+    let (who, Some(claim)) = split_at_word(line.rest, "that") else {
+        return Err(Mistake::new("this needs `that`, and what is told", 0..line.whole.len())
+            .help("write it like `tell Bram that counter.bread = 0`"));
+    };
+    let claim = line.read(claim, |text| Claim::parse(text, &compiler.state.words))?;
+    compiler.errand(line, (compiler.target_in(line, who)?, who), Act::Tell(claim.into()))
+}
+
+/// `signal NAME`, with `to X` after it.
+fn signal(compiler: &mut Compiler<'_>, line: Line<'_>) -> Parsed {
+    let (name, who) = split_at_word(line.rest, "to");
+    if name.is_empty() {
+        return Err(Mistake::new("this needs the name of an event", 0..line.whole.len()));
+    }
+    let op = |target| Op::Act(Act::Signal(name.into(), target));
+    match who {
+        Some(who) => compiler.about(line, who, op),
+        None => Ok(compiler.push(op(compiler.target("self")?), line.label())),
+    }
 }

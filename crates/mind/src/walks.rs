@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use townsfolk_motion::{Aim, Progress, Target, distance};
+use townsfolk_nav::Place;
 use townsfolk_store::{Aspect, EventKind, Failure, FailureKind, Id, Site, What};
 
 use crate::{
     mind::Frame,
     runner::{DONE, Flow, HORIZON, Runner},
+    senses::look,
     tree::{IfBarred, Walk, walking::*},
 };
 
@@ -21,7 +23,13 @@ const STRAY: i32 = 4;
 impl Runner<'_, '_> {
     #[inline]
     pub fn walk(&mut self, walk: &Walk) -> Flow {
+        if self.mind.is_lively && !self.may_move() {
+            self.bodies.halt(self.row);
+            self.top().step = OPEN;
+            return Flow::Sleep;
+        }
         match walk {
+            Walk::Explore => self.explore(),
             Walk::Go { target, barred } => self.go(target, *barred),
             Walk::Wander { margin, around } => self.wander(*margin, around.as_ref()),
             Walk::Follow { target, distance, leash } => {
@@ -81,7 +89,8 @@ impl Runner<'_, '_> {
         let frame = *self.top();
         let thing = Id::from_bits(frame.data);
         match (frame.step, self.progress()) {
-            (PURSUING | BESIDE | GOING, Progress::Barred) => {}
+            (PURSUING | BESIDE | GOING | SEEKING, Progress::Barred) => {}
+            (SEEKING, _) => return self.seek_out(target, barred, thing),
             (PURSUING | BESIDE, _) => return self.pursue(ARMS_LENGTH, None, true),
             (GOING | STRAYING, Progress::Going) => return Flow::Sleep,
             (GOING, Progress::Stuck) => return self.give_up(thing),
@@ -116,6 +125,11 @@ impl Runner<'_, '_> {
         let survey = self.bodies.survey();
         let aim = match thing {
             Some(other) if survey.state.row(other).is_some() => {
+                if let Some(place) = self.supposed_place(other) {
+                    self.bodies.travel(self.row, Aim::Place(place));
+                    self.enter_stage(SEEKING, other.to_bits());
+                    return self.seek_out(target, barred, thing);
+                }
                 self.enter_stage(BESIDE, other.to_bits());
                 self.bodies.halt(self.row);
                 return self.pursue(ARMS_LENGTH, None, true);
@@ -127,6 +141,60 @@ impl Runner<'_, '_> {
         self.bodies.travel(self.row, aim);
         self.enter_stage(GOING, thing.map_or(0, Id::to_bits));
         if self.progress() == Progress::Arrived { self.arrived(barred, thing) } else { Flow::Sleep }
+    }
+
+    /// Where the action on top takes a character to be that is out of sight.
+    fn supposed_place(&self, other: Id) -> Option<Place> {
+        let survey = self.bodies.survey();
+        let place = survey.state.believed_place(self.scene(|scene| scene.believer())?, other)?;
+        let is_seen = survey.can_see(self.row, survey.place_of(other)?);
+        (!is_seen && survey.geography.map(place.map).is_some())
+            .then(|| survey.geography.anchor(place))
+    }
+
+    /// Walks to where it believes someone to be, until it sees them or sees that they are not there.
+    fn seek_out(&mut self, target: &Target, barred: IfBarred, other: Option<Id>) -> Flow {
+        let survey = self.bodies.survey();
+        let Some((other, truth)) = other.and_then(|id| Some((id, survey.place_of(id)?))) else {
+            return self.missing();
+        };
+        match (self.supposed_place(other), self.progress()) {
+            _ if survey.can_see(self.row, truth) => self.set_out(target, barred),
+            (Some(place), _) if survey.aim(self.row) != Aim::Place(place) => {
+                self.set_out(target, barred)
+            }
+            (Some(_), Progress::Going) => self.sleep_until(self.now() + self.second()),
+            _ => {
+                self.bodies
+                    .state
+                    .doubt(self.id, |memory| memory.about == other && memory.fact.bin().is_none());
+                let name = self.bodies.state.label(other);
+                self.fail_with(
+                    FailureKind::Missing,
+                    &format!("sign of {name} where it was believed to be"),
+                )
+            }
+        }
+    }
+
+    fn explore(&mut self) -> Flow {
+        let frame = *self.top();
+        match (frame.step, self.progress()) {
+            (RESTING, _) => self.sleep_until(frame.data),
+            (GOING, Progress::Going) => Flow::Sleep,
+            (GOING, _) => {
+                look(self.row, self.library, self.bodies, self.desk);
+                DONE
+            }
+            _ => {
+                let Some(aim) = self.bodies.survey().unexplored(self.row, &self.dice) else {
+                    return self.rest();
+                };
+                self.bodies.travel(self.row, aim);
+                self.enter_stage(GOING, 0);
+                if self.progress() == Progress::Arrived { self.rest() } else { Flow::Sleep }
+            }
+        }
     }
 
     /// `move to` takes a map as a hotspot, and so does not stop in its door.
@@ -278,8 +346,8 @@ impl Runner<'_, '_> {
     #[inline]
     pub fn is_walking(&self, walk: &Walk) -> bool {
         self.mind.frames.last().is_some_and(|frame| match walk {
-            Walk::Steer => frame.data != 0,
-            _ => matches!(frame.step, GOING | STRAYING | PURSUING),
+            Walk::Steer => frame.data != 0 && self.may_move(),
+            _ => matches!(frame.step, GOING | STRAYING | PURSUING | SEEKING),
         })
     }
 

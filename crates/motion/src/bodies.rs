@@ -31,6 +31,7 @@ pub struct Traffic {
     pub(crate) occupancy: Occupancy,
     pub(crate) lanes: Lanes,
     pub(crate) tripwires: Tripwires,
+    pub(crate) crowd: crate::crowd::Crowd,
     pub(crate) hosted: BTreeMap<Id, Hosted>,
     /// The [price](Turn::price) of the leg of each body that is in the air.
     pub(crate) flights: BTreeMap<Id, u32>,
@@ -137,6 +138,7 @@ impl Bodies<'_> {
 
     /// Puts a new body at a place that [`Survey::room_for`] gave.
     pub fn arrive_in_world(&mut self, row: usize, def: BodyDef, place: Place) {
+        self.traffic.crowd.add(place, self.id(row));
         self.set_leg(row, Leg::standing(place, self.now()), Stride::Still);
         self.set_body(row, def);
     }
@@ -338,6 +340,7 @@ impl Bodies<'_> {
         }
         self.traffic.lanes.count(&walk.leg, -1);
         self.traffic.lanes.count(&leg, 1);
+        self.traffic.crowd.note(id, &walk.leg, &leg);
         (walk.leg, walk.stride) = (leg, stride);
         if stride != Stride::Still && leg.end > now {
             self.state.wheel.set(leg.end.div_ceil(TICK), timer);

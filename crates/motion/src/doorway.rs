@@ -58,6 +58,7 @@ impl Bodies<'_> {
 
     /// The body has taken its time in the door. The lock is tested again, as it may have changed.
     pub(crate) fn come_through(&mut self, row: usize, at: Instant) {
+        self.try_door(row);
         let (id, survey) = (self.id(row), self.survey());
         let steered = matches!(self.journeys[row].aim, Aim::Heading(_));
         let door = survey.next_door(row).filter(|&door| survey.may_pass(id, door));

@@ -8,6 +8,7 @@
 //! [`Bodies`] changes them.
 
 mod bodies;
+mod crowd;
 mod doors;
 mod doorway;
 mod drawing;
@@ -25,6 +26,7 @@ mod repair;
 mod roaming;
 mod route;
 mod saved;
+mod sight;
 mod solid;
 mod steering;
 mod survey;

@@ -38,6 +38,7 @@ impl Motion {
     /// Tells those who wait for a way that there may be one now.
     pub fn ways_changed(store: &mut Store) {
         store.state.notify(store.state.global(), Aspect::Ways);
+        store.state.revise(townsfolk_store::KindId::DOOR);
     }
 }
 

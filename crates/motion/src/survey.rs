@@ -50,6 +50,10 @@ impl Whereabouts for Survey<'_> {
         };
         Place::new(walk.leg.map, point)
     }
+
+    fn is_in_sight(&self, row: usize, place: Place) -> bool {
+        self.can_see(row, place)
+    }
 }
 
 impl Survey<'_> {
@@ -165,6 +169,12 @@ impl Survey<'_> {
         open == Some(Amount::ZERO)
     }
 
+    /// Whether a traveller takes a door to be closed.
+    pub(crate) fn seems_closed(&self, who: Id, door: DoorId) -> bool {
+        let believed = self.gate(door).and_then(|gate| self.state.believed(who, gate, Kind::OPEN));
+        believed.map_or_else(|| self.is_closed(door), |open| open == Amount::ZERO)
+    }
+
     /// Whether a door lets this traveller through now.
     #[inline]
     pub fn may_pass(&self, who: Id, door: DoorId) -> bool {
@@ -177,6 +187,7 @@ impl Survey<'_> {
         let who = self.state.agents()[row];
         let dice = self.state.dice(who, Purpose::Door);
         let mut barriers = vec![(self.state.global(), Aspect::Ways)];
+        barriers.extend(self.state.believer(who).map(|_| (who, Aspect::Beliefs)));
         for door in self.refusing_doors(row) {
             let scene = self.scene(Some(who), &dice).about(self.gate(door));
             barriers.extend(self.gate(door).map(|gate| (gate, Aspect::Bin(Kind::OPEN))));
@@ -194,18 +205,20 @@ impl Survey<'_> {
             let mut unmet = self.door_conditions(door).iter().filter(|when| !when.holds(&scene));
             unmet.next().map_or(Some(1), |when| when.next_chance(&scene, horizon))
         };
-        self.refusing_doors(row).filter(|&door| !self.is_closed(door)).filter_map(opening).min()
+        let is_open = |&door: &DoorId| !self.seems_closed(who, door);
+        self.refusing_doors(row).filter(is_open).filter_map(opening).min()
     }
 
-    fn unmet(&self, who: Id, door: DoorId) -> Option<Arc<str>> {
+    pub(crate) fn unmet(&self, who: Id, door: DoorId) -> Option<Arc<str>> {
         let dice = self.state.dice(who, Purpose::Door);
         let scene = self.scene(Some(who), &dice).about(self.gate(door));
         self.door_conditions(door).iter().find_map(|condition| condition.unmet(&scene)).cloned()
     }
 
     pub(crate) fn door_failure(&self, who: Id, door: DoorId) -> Failure {
-        let needs = self.unmet(who, door).filter(|_| !self.is_closed(door));
-        let needs = needs.map_or("is closed".into(), |clause| format!("needs {clause}"));
+        let needs = self.unmet(who, door).filter(|_| !self.seems_closed(who, door));
+        let closed = if self.is_closed(door) { "is closed" } else { "is believed to be closed" };
+        let needs = needs.map_or(closed.into(), |clause| format!("needs {clause}"));
         Failure::new(FailureKind::DoorShut, format!("{} {needs}", self.describe_door(door)))
     }
 

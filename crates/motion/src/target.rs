@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use townsfolk_lang::{Code, Condition, Mistake, Vocabulary, fold};
 use townsfolk_nav::{Place, Point};
-use townsfolk_store::{Dice, Id, KindId, Scene};
+use townsfolk_store::{Id, Kind, KindId, Scene};
 
 use crate::{
     Aim, Geography, Router, Survey,
@@ -34,6 +34,10 @@ pub struct Choice {
     pub condition: Option<Arc<Condition>>,
     /// Whether only those count on which a claim can be had.
     pub free: bool,
+    /// Whether room in a thing's line is then as good as a claim.
+    pub queues: bool,
+    /// Whether only those count that the one who picks can see.
+    pub visible: bool,
 }
 
 impl Target {
@@ -71,14 +75,36 @@ impl Target {
 }
 
 impl Choice {
-    /// Reads `KIND` or `KIND where CONDITION`.
+    /// Reads `KIND` or `KIND where CONDITION`. Before the kind, or in its place, can stand `visible`,
+    /// and `hostile` or `friendly`.
     pub fn parse(text: &str, words: &Vocabulary) -> Result<Self, Mistake> {
-        let (name, condition) = townsfolk_lang::split_at_word(text, "where");
-        let class = words.classes.resolve("kind or tag", name, 0..name.len())?;
-        let compile =
-            |rest: &str| words.condition(rest).map_err(|m| m.shift(text.len() - rest.len()));
-        let condition = condition.map(compile).transpose()?.map(Arc::new);
-        Ok(Self { class, condition, free: false })
+        let (mut name, condition) = townsfolk_lang::split_at_word(text, "where");
+        let (whole, mut visible, mut liking) = (name.len(), false, None);
+        while words.classes.find(name).is_none() {
+            let (first, rest) = name.split_once(char::is_whitespace).unwrap_or((name, ""));
+            match &*fold(first) {
+                "visible" => visible = true,
+                "hostile" => liking = Some("self.liking[target] < 0"),
+                "friendly" => liking = Some("self.liking[target] > 0"),
+                _ => break,
+            }
+            name = rest.trim_start();
+        }
+        let class = if name.is_empty() && whole > 0 { Kind::CHARACTER } else { name };
+        let class = words.classes.resolve("kind or tag", class, whole - name.len()..whole)?;
+        if let Some(rest) = condition {
+            words.condition(rest).map_err(|m| m.shift(text.len() - rest.len()))?;
+        }
+        let condition = match (liking, condition) {
+            (Some(liking), Some(rest)) => Some(words.condition(&format!("{liking} and ({rest})"))?),
+            (liking, rest) => liking.or(rest).map(|text| words.condition(text)).transpose()?,
+        };
+        Ok(Self { condition: condition.map(Arc::new), visible, ..Self::any(class) })
+    }
+
+    /// Any thing of a kind or with a tag.
+    pub fn any(class: u32) -> Self {
+        Self { class, condition: None, free: false, queues: false, visible: false }
     }
 
     /// The things that it could pick, never the one who picks.
@@ -89,8 +115,19 @@ impl Choice {
 
     /// Whether a thing of the right kind passes the rest of the test.
     pub fn admits(&self, scene: Scene<'_>, thing: Id) -> bool {
+        let is_seen = || {
+            let row = scene.actor.and_then(|who| scene.state.row(who));
+            let truth = Scene::new(scene.state, scene.bodies, None, scene.dice).site(thing);
+            row.zip(truth).is_some_and(|(row, site)| scene.bodies.is_in_sight(row, site.place))
+        };
+        let is_known = || scene.believer().is_none_or(|who| scene.state.knows(who, thing));
+        let has_room = |who| match self.queues {
+            true => scene.state.can_use(thing, who),
+            false => scene.state.can_claim(thing, who),
+        };
         Some(thing) != scene.actor
-            && (!self.free || scene.actor.is_some_and(|who| scene.state.can_claim(thing, who)))
+            && (if self.visible { is_seen() } else { is_known() })
+            && (!self.free || scene.actor.is_some_and(has_room))
             && self.condition.as_ref().is_none_or(|when| when.holds(&scene.about(Some(thing))))
     }
 
@@ -111,21 +148,20 @@ impl Choice {
 }
 
 impl Survey<'_> {
-    /// The thing that is cheapest for an agent to travel to, through the doors that let it pass.
+    /// The thing that is cheapest for an agent to travel to, through the doors that it expects to
+    /// pass, and that cost in cells of plain ground.
     pub fn nearest(
         &self,
         who: Id,
-        choice: &Choice,
-        suits: impl Fn(Id) -> bool,
-        dice: &Dice,
+        among: impl Iterator<Item = Id>,
         router: &mut Router,
-    ) -> Option<Id> {
+    ) -> Option<(Id, f64)> {
         let row = self.state.row(who)?;
         let traveller = self.traveller(row);
         let Router { search, goals, candidates, .. } = router;
         goals.clear();
         candidates.clear();
-        for thing in choice.candidates(self.scene(Some(who), dice)).filter(|&thing| suits(thing)) {
+        for thing in among {
             let Some(place) = self.place_of(thing) else { continue };
             let place = self.geography.anchor(place);
             let stands = |&place: &Place| self.geography.atlas.can_stand(traveller, place);
@@ -139,10 +175,10 @@ impl Survey<'_> {
             }
             candidates.resize(goals.len(), thing);
         }
-        let may_pass = |door| self.may_pass(who, door);
+        let may_pass = |door| self.expects_to_pass(who, door);
         let found =
             self.geography.atlas.nearest(search, traveller, self.start(row), goals, may_pass);
-        found.map(|(index, _)| candidates[index])
+        found.map(|(index, cost)| (candidates[index], cost.to_f64()))
     }
 
     /// Where the agent in a row must go to be at a thing.

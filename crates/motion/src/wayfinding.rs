@@ -70,7 +70,7 @@ impl Survey<'_> {
         doors.clear();
         refused.clear();
         let may_pass = |door| {
-            let passes = self.may_pass(who, door);
+            let passes = self.expects_to_pass(who, door);
             if !passes {
                 refused.push(door);
             }

@@ -105,6 +105,17 @@ impl Clock {
         (elapsed * u128::from(self.day_ticks)).div_ceil(DAY.into()) as u64
     }
 
+    /// The game seconds at a tick, from the midnight that began the first week's Monday.
+    pub fn week_seconds(&self, tick: u64) -> u64 {
+        self.seconds(tick) + u64::from(self.weekday) * DAY
+    }
+
+    /// The first tick at which [`week_seconds`](Self::week_seconds) has reached a number.
+    pub fn tick_at(&self, week_seconds: u64) -> u64 {
+        let elapsed = u128::from(week_seconds.saturating_sub(self.week_seconds(0)));
+        (elapsed * u128::from(self.day_ticks)).div_ceil(DAY.into()) as u64
+    }
+
     /// The game clock at a tick.
     pub fn time(&self, tick: u64) -> Time {
         let seconds = self.seconds(tick);

@@ -139,6 +139,34 @@ pub enum What {
     },
     /// A rule made a unit one of another kind.
     Became,
+    /// A character's state machine went to a state.
+    #[non_exhaustive]
+    State {
+        /// The state.
+        name: Arc<str>,
+    },
+    /// One of a character's goals was reached, or a step on the way to one.
+    #[non_exhaustive]
+    GoalReached {
+        /// What it is called.
+        goal: Arc<str>,
+    },
+    /// A character told another something that was news to them.
+    #[non_exhaustive]
+    Told {
+        /// The other.
+        listener: Id,
+        /// The thing that it was about.
+        about: Id,
+    },
+    /// A reaction of a character's was set off.
+    #[non_exhaustive]
+    Reacted {
+        /// Its `on`.
+        to: Arc<str>,
+        /// Who caused it.
+        target: Option<Id>,
+    },
     /// Something happened in a script, a conversation or a quest.
     Story(StoryEvent),
     /// Something happened in a trade, a job, a tribe or a fight.
@@ -222,6 +250,10 @@ event_kinds! {
     Exit "exit",
     Signal "signal",
     Became "became",
+    State "state",
+    GoalReached "goal_reached",
+    Told "told",
+    Reacted "reacted",
     Story "story",
     Society "society",
 }
@@ -336,6 +368,10 @@ constructors! {
     order_ended: OrderEnded { order: u64, outcome: Outcome },
     verb: Verb { name: Arc<str>, arguments: Arc<str>, target: Option<Id>, ticket: Option<u64> },
     verb_stopped: VerbStopped { ticket: u64 },
+    state: State { name: Arc<str> },
+    goal_reached: GoalReached { goal: Arc<str> },
+    told: Told { listener: Id, about: Id },
+    reacted: Reacted { to: Arc<str>, target: Option<Id> },
     enter: Enter { action: Arc<str> },
     exit: Exit { action: Arc<str>, outcome: Outcome },
     signal: Signal { name: Arc<str>, target: Option<Id>, times: u32 },

@@ -34,11 +34,13 @@ pub enum FailureKind {
     Refused,
     /// A behaviour ran on and on without taking time. The detail is the action reached.
     Runaway,
+    /// Nothing that the character knows of can make a condition true. The detail is why.
+    NoPlan,
 }
 
 impl FailureKind {
     /// Saves store a kind as its place in this list, so it only grows at the end.
-    const ALL: [(Self, &str, &str); 10] = [
+    const ALL: [(Self, &str, &str); 11] = [
         (Self::NoRoute, "no_route", "no way to "),
         (Self::DoorShut, "door_shut", ""),
         (Self::Missing, "missing", "there is no "),
@@ -49,6 +51,7 @@ impl FailureKind {
         (Self::Stuck, "stuck", "stuck on the way to "),
         (Self::Refused, "refused", ""),
         (Self::Runaway, "runaway", "takes no time and does not end, at "),
+        (Self::NoPlan, "no_plan", "no plan: "),
     ];
 
     /// The kind's name in JSON, such as `no_route`.

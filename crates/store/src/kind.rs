@@ -3,7 +3,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use townsfolk_lang::{Amount, Def, Entry, Field, Names, Report, Shape, Value, Vocabulary, fold};
 
-use crate::{BinDef, Clock};
+use crate::{Believer, BinDef, Clock};
 
 /// What things of one kind share.
 #[derive(Clone, Debug)]
@@ -16,6 +16,13 @@ pub struct Kind {
     pub carrier: bool,
     /// How many can hold a claim on one of its things at once.
     pub capacity: u32,
+    /// How many can wait in line for one of its things' offers. With 0, an offer is claimed
+    /// before the walk there.
+    pub queue: u32,
+    /// How far its things see and hear.
+    pub senses: Senses,
+    /// How its things believe, if they do not simply know the truth.
+    pub believer: Option<Arc<Believer>>,
     /// Whether its things, if they are units, close the cells that they cover.
     pub blocks: bool,
     /// Its bins, in the order in which a thing stores them.
@@ -30,6 +37,39 @@ pub struct Kind {
     pub likes: Vec<Amount>,
     /// Itself, the kinds that it extends, and its tags.
     pub classes: FixedBitSet,
+}
+
+/// How far a character sees and hears.
+#[derive(Clone, Copy, Debug)]
+pub struct Senses {
+    /// In cells.
+    pub sight: f64,
+    /// The cosine of half of its field of view.
+    pub cone: f64,
+    /// What the range of a noise is multiplied by.
+    pub hearing: f64,
+}
+
+impl Senses {
+    fn read(kind: &Def, report: &mut Report) -> Self {
+        let mut number = |key, default, most: f64| {
+            let Some(def) = kind.get(key) else { return default };
+            let number = def.amount().map_or(default, Amount::to_f64);
+            if !(0.0..=most).contains(&number) {
+                report.error(def.span, format!("`{key}` is from 0 to {most}"));
+            }
+            number
+        };
+        // Bhaskara's cosine needs only the operations that are the same on every machine.
+        let cosine =
+            |degrees: f64| (32400.0 - 4.0 * degrees * degrees) / (32400.0 + degrees * degrees);
+        let cone = match number("field_of_view", 360.0, 360.0) / 2.0 {
+            180.0.. => -2.0,
+            half @ 90.0.. => -cosine(180.0 - half),
+            half => cosine(half),
+        };
+        Self { sight: number("sight", 8.0, 1000.0), cone, hearing: number("hearing", 1.0, 100.0) }
+    }
 }
 
 /// A kind's index. The built-in kinds come first, and a kind's index is also its class.
@@ -60,6 +100,8 @@ impl Kind {
     pub const BAG: u32 = 0;
     /// The keyed bin of how much a character likes each other.
     pub const LIKING: u32 = 1;
+    /// The tag that every character has.
+    pub const CHARACTER: &str = "character";
     /// The bin of a named door.
     pub const OPEN: u32 = 0;
 
@@ -131,6 +173,14 @@ pub const KIND_FIELDS: &[Field] = &[
         Shape::Integer(0, u32::MAX as i128),
         "How many can claim one of its things at once. Default 1.",
     ),
+    Field::optional(
+        "queue",
+        Shape::Integer(0, u32::MAX as i128),
+        "How many can wait in line for its offers. Default 0: they claim it before they set out.",
+    ),
+    Field::optional("sight", Shape::Number, "How far it sees, in cells. Default 8."),
+    Field::optional("field_of_view", Shape::Number, "In degrees. Default 360."),
+    Field::optional("hearing", Shape::Number, "Multiplies the range of noises. Default 1."),
 ];
 
 /// How many kinds a chain of `extends` may pass through.
@@ -209,7 +259,11 @@ fn merge(parent: &mut Def, child: &Def, depth: usize) {
     };
     for entry in own {
         match inherited.iter_mut().find(|old| fold(&old.key) == fold(&entry.key)) {
-            Some(old) if depth == 0 && entry.key == "behaviour" => *old = entry.clone(),
+            Some(old)
+                if depth == 0 && entry.key == "behaviour" || depth > 0 && entry.key == "do" =>
+            {
+                *old = entry.clone()
+            }
             Some(old) => merge(&mut old.def, &entry.def, depth + 1),
             None => inherited.push(entry.clone()),
         }
@@ -228,6 +282,7 @@ pub fn read_kinds(
     words.keyed.intern("liking");
     words.bins.intern("open");
     flat.iter().for_each(|kind| _ = words.classes.intern(&kind.key));
+    words.classes.intern(Kind::CHARACTER);
     let read = |Entry { key, def, .. }: &Entry| {
         let mut kind = Kind {
             name: words.classes.get(words.classes.find(key).unwrap_or_default()).clone(),
@@ -235,6 +290,9 @@ pub fn read_kinds(
             carrier: is_agent(def) && def.get("carrier").and_then(Def::bool) == Some(true),
             blocks: !is_agent(def) && def.get("solid").and_then(Def::bool) == Some(true),
             capacity: def.get("capacity").and_then(Def::integer).unwrap_or(1),
+            queue: def.get("queue").and_then(Def::integer).unwrap_or(0),
+            senses: Senses::read(def, report),
+            believer: None,
             bins: Vec::new(),
             keyed: vec![BinDef::plain(Kind::BAG)],
             links: Vec::new(),
@@ -242,7 +300,8 @@ pub fn read_kinds(
             likes: Vec::new(),
             classes: FixedBitSet::new(),
         };
-        if kind.agent {
+        if kind.agent && !kind.carrier {
+            kind.classes.grow_and_insert(words.classes.intern(Kind::CHARACTER) as usize);
             let (min, max) = ((-100).into(), 100.into());
             let mut liking = BinDef::plain(Kind::LIKING);
             (liking.min, liking.max, liking.clamp) = (min, max, true);

@@ -30,6 +30,8 @@ pub enum Topic {
     Route = 0,
     /// Which thing is nearest.
     Nearest = 1,
+    /// How to make a condition true.
+    Plan = 2,
 }
 
 impl Questions {

@@ -10,6 +10,7 @@ use townsfolk_nav::{Cell, MapId, Place, Point, Rect};
 
 use crate::{
     Clock, Id, KindId, Question, Roster, Site, State, Store, Timer, Topic, Wheel, bin::Level,
+    saved_memories::SavedMemories,
 };
 
 /// Every thing, with its bins and links.
@@ -30,6 +31,7 @@ pub struct SavedStore {
     /// The ids that will be given out next.
     free: Vec<u64>,
     keyed: Vec<(u64, Arc<str>, SavedKey, i64)>,
+    memories: SavedMemories,
     stirred: Vec<u64>,
     alarms: Vec<u32>,
     questions: Vec<(u64, u32, u8)>,
@@ -133,6 +135,7 @@ impl SavedStore {
             agents: bits(state.agents.iter().copied()),
             free: bits(store.roster.ecs.freelist().map(Id::of)),
             keyed: keyed.collect(),
+            memories: SavedMemories::of(state),
             stirred,
             alarms,
             questions: (state.questions.waiting.iter())
@@ -184,10 +187,12 @@ impl SavedStore {
         let &[global] = state.of_kind(KindId::GLOBAL) else { return Err(Damaged::part("globals")) };
         state.global = global;
         self.restore_keyed(&mut state, notes)?;
+        self.memories.restore(&mut state, maps, notes)?;
         state.stirred = self.stirred.iter().map(|&bits| id(bits)).collect::<Result<_, _>>()?;
         state.alarms = self.alarms.iter().map(|&bits| Timer(bits)).collect();
         for &(who, number, topic) in &self.questions {
-            let topic = [Topic::Route, Topic::Nearest].get(usize::from(topic)).copied();
+            let topic =
+                [Topic::Route, Topic::Nearest, Topic::Plan].get(usize::from(topic)).copied();
             let topic = topic.ok_or_else(|| Damaged::part("questions"))?;
             state.questions.waiting.push_back(Question { who: id(who)?, number, topic });
         }

@@ -6,7 +6,7 @@ use townsfolk_lang::{
 };
 use townsfolk_nav::Place;
 
-use crate::{Aspect, Dice, Failure, FailureKind, Id, Layer, Site, State, layer::CellWrites};
+use crate::{Aspect, Dice, Failure, FailureKind, Id, Layer, Site, State, View, layer::CellWrites};
 
 /// The world as one rule sees it: the state, and who plays `self` and `target`.
 #[derive(Clone, Copy)]
@@ -25,6 +25,8 @@ pub struct Scene<'a> {
     pub radius: u8,
     /// Where the global thing stands, for the rules of cells and zones.
     pub spot: Option<Place>,
+    /// What stands in for the truth.
+    pub view: Option<&'a View<'a>>,
     reads: Option<&'a RefCell<Reads>>,
 }
 
@@ -34,6 +36,11 @@ type Reads = SmallVec<[(Id, Aspect); 8]>;
 pub trait Whereabouts {
     /// The place of the agent in a row at a tick, if it stays on the leg that it is on.
     fn place_at(&self, row: usize, tick: u64) -> Place;
+
+    /// Whether the agent in a row can see a place.
+    fn is_in_sight(&self, _row: usize, _place: Place) -> bool {
+        false
+    }
 }
 
 /// A condition and effects.
@@ -66,6 +73,11 @@ impl Proposal {
     /// What a bin will hold, if the rule changes it.
     pub fn amount(&self, id: Id, slot: Slot) -> Option<Amount> {
         self.amounts.iter().find(|new| (new.0, new.1) == (id, slot)).map(|new| new.2)
+    }
+
+    /// What each bin that the rule changes will hold.
+    pub fn amounts(&self) -> &[(Id, Slot, Amount)] {
+        &self.amounts
     }
 
     /// Applies the rule.
@@ -116,7 +128,17 @@ impl<'a> Scene<'a> {
         actor: Option<Id>,
         dice: &'a Dice,
     ) -> Self {
-        Self { state, bodies, actor, target: None, dice, radius: 0, spot: None, reads: None }
+        Self {
+            state,
+            bodies,
+            actor,
+            target: None,
+            dice,
+            radius: 0,
+            spot: None,
+            view: None,
+            reads: None,
+        }
     }
 
     /// The same scene with another `target`.
@@ -125,9 +147,36 @@ impl<'a> Scene<'a> {
         Self { target, ..self }
     }
 
+    /// The same scene, as a character takes it to be.
+    #[inline]
+    pub fn seen_as(self, view: &'a View<'a>) -> Self {
+        Self { view: Some(view), ..self }
+    }
+
+    /// Whose beliefs stand in for the truth.
+    #[inline]
+    pub fn believer(&self) -> Option<Id> {
+        self.view?.believer
+    }
+
+    /// The amount that stands in for the true one, if any does.
+    #[inline]
+    fn stand_in(&self, id: Id, slot: Slot) -> Option<Amount> {
+        let amount = self.view?.amount(self.state, id, slot)?;
+        self.believer().into_iter().for_each(|who| self.read(who, Aspect::Beliefs));
+        Some(amount)
+    }
+
     /// Where a character or unit is, `ahead` ticks from now if nothing acts.
     #[inline]
     pub fn site_ahead(&self, id: Id, ahead: u64) -> Option<Site> {
+        if let Some(who) = self.believer().filter(|&who| who != id && self.state.row(id).is_some())
+        {
+            self.read(who, Aspect::Beliefs);
+            if let Some(place) = self.state.believed_place(who, id) {
+                return Some(place.into());
+            }
+        }
         self.read(id, Aspect::Place);
         match self.state.row(id) {
             Some(row) => Some(self.bodies.place_at(row, self.state.tick + ahead).into()),
@@ -228,7 +277,8 @@ impl<'a> Scene<'a> {
 
     #[inline]
     fn sum<'r>(&self, id: Id, slot: Slot, by: i128, text: &'r Arc<str>) -> Option<Sum<'r>> {
-        let own = self.state.amount(id, slot).zip(self.state.bin_def(id, slot));
+        let own = self.stand_in(id, slot).or_else(|| self.state.amount(id, slot));
+        let own = own.zip(self.state.bin_def(id, slot));
         let (span, clamp) = match (own, slot) {
             (Some((before, bin)), Slot::Bin(name)) if !bin.clamp => {
                 let booked = self.state.claims.booking(id, name);
@@ -313,14 +363,18 @@ impl Facts for Scene<'_> {
 
     #[inline]
     fn bin(&self, who: Who, bin: u32) -> Option<Amount> {
-        self.read(Id::from_who(who), Aspect::Bin(bin));
         let id = Id::from_who(who);
+        if let Some(amount) = self.stand_in(id, Slot::Bin(bin)) {
+            return Some(amount);
+        }
+        self.read(id, Aspect::Bin(bin));
         self.state.bin_ahead(id, bin, 0).or_else(|| self.underfoot(id, bin))
     }
 
     fn keyed(&self, who: Who, bin: u32, key: Key) -> Option<Amount> {
         self.read(Id::from_who(who), Aspect::Keyed(bin));
-        self.state.amount(Id::from_who(who), Slot::Keyed(bin, key))
+        let (id, slot) = (Id::from_who(who), Slot::Keyed(bin, key));
+        self.stand_in(id, slot).or_else(|| self.state.amount(id, slot))
     }
 
     fn clock(&self, field: ClockField) -> Amount {
@@ -340,6 +394,10 @@ impl Facts for Scene<'_> {
         self.dice.below(bound)
     }
 
+    fn parameter(&self, index: u8) -> Option<Amount> {
+        *self.view?.parameters.get(usize::from(index))?
+    }
+
     fn call(&self, function: u32, arguments: &[Amount]) -> Option<Amount> {
         self.state.functions.get(function as usize)?(arguments)
     }
@@ -348,6 +406,9 @@ impl Facts for Scene<'_> {
 impl Outlook for Scene<'_> {
     fn bin_range(&self, who: Who, bin: u32, ticks: RangeInclusive<u64>) -> Option<[Amount; 2]> {
         let id = Id::from_who(who);
+        if let Some(amount) = self.stand_in(id, Slot::Bin(bin)) {
+            return Some([amount; 2]);
+        }
         if let Some((_, layer)) = self.state.layer(bin)
             && self.site_ahead(id, *ticks.end()) != self.site(id)
         {

@@ -7,8 +7,8 @@ use townsfolk_lang::{Amount, Key, Slot, Vocabulary};
 use townsfolk_nav::{MapId, Place, Rect};
 
 use crate::{
-    Aspect, BinDef, Claims, Clock, Dice, Event, EventKind, Id, Kind, KindId, Layer, Ledger, Outbox,
-    Purpose, Questions, Timer, Watcher, What, Wheel, bin::Level, watch::Watches,
+    Aspect, BinDef, Claims, Clock, Dice, Event, EventKind, Id, Kind, KindId, Layer, Ledger, Memory,
+    Outbox, Purpose, Questions, Timer, Watcher, What, Wheel, bin::Level, watch::Watches,
 };
 
 /// The bins, links, names and timers of every thing.
@@ -59,6 +59,8 @@ pub struct State {
     pub(crate) keyed: BTreeMap<(Id, u32, Key), Amount>,
     /// The same entries where the key is a thing, by that thing, so that they go when it does.
     keyed_by: BTreeSet<(Id, Id, u32)>,
+    /// By index, what each character believes. Empty in a world where none does.
+    pub(crate) memories: Vec<Vec<Memory>>,
     watches: Watches,
 }
 
@@ -100,6 +102,8 @@ pub(crate) struct Table {
     pub sites: Vec<Site>,
     pub levels: Vec<Level>,
     pub links: Vec<Option<Id>>,
+    /// Counts the times that a thing has come, gone or been moved.
+    pub revision: u64,
 }
 
 const NONE: u32 = u32::MAX;
@@ -139,6 +143,7 @@ impl State {
             named: Vec::new(),
             keyed: BTreeMap::new(),
             keyed_by: BTreeSet::new(),
+            memories: Vec::new(),
             watches: Watches::default(),
         }
     }
@@ -170,6 +175,7 @@ impl State {
         make_room(&mut table.ids, 1);
         make_room(&mut table.levels, def.bins.len());
         table.ids.push(id);
+        table.revision += 1;
         table.handles.extend((!table.handles.is_empty()).then_some(0));
         table.names.extend((!table.names.is_empty()).then_some(NONE));
         table.sites.extend(site);
@@ -253,7 +259,9 @@ impl State {
         self.notify(id, Aspect::Life);
         self.watches.remove_thing(id);
         self.watches.remove_watcher(id.into());
+        self.stirred.extend(self.claims.line(id));
         self.claims.forget(id);
+        self.memories.get_mut(id.index()).into_iter().for_each(|all| *all = Vec::new());
         let all_keys = (id, 0, Key::Item(0))..(id, NONE, Key::Item(0));
         for ((_, bin, key), _) in self.keyed.extract_if(all_keys, |_, _| true) {
             if let Key::Thing(key) = key {
@@ -280,6 +288,7 @@ impl State {
         let Some(Holder { kind, slot, .. }) = self.holder(id) else { return };
         let (table, at) = (&mut self.tables[kind.index()], slot as usize);
         let count = table.ids.len();
+        table.revision += 1;
         if let Some(bearer) =
             table.names.get(at).and_then(|&name| self.named.get_mut(name as usize))
         {
@@ -347,6 +356,16 @@ impl State {
         &self.tables[kind.index()].ids
     }
 
+    /// A number that grows whenever a thing of a kind comes, goes or is moved. It is not saved.
+    pub fn revision(&self, kind: KindId) -> u64 {
+        self.tables[kind.index()].revision
+    }
+
+    /// Makes a kind's [`revision`](Self::revision) grow.
+    pub fn revise(&mut self, kind: KindId) {
+        self.tables[kind.index()].revision += 1;
+    }
+
     /// The things of a kind, of the kinds that extend it, or with a tag, a kind at a time.
     pub fn of_class(&self, class: u32) -> impl Iterator<Item = &[Id]> + Clone {
         let tables = self.kinds.iter().zip(&self.tables);
@@ -393,6 +412,7 @@ impl State {
     pub fn set_site(&mut self, id: Id, site: Site) {
         if let Some(old) = self.entry_mut(id).and_then(|(_, table, at)| table.sites.get_mut(at)) {
             *old = site;
+            self.kind_id(id).into_iter().for_each(|kind| self.revise(kind));
             self.notify(id, Aspect::Place);
         }
     }
@@ -567,6 +587,13 @@ impl State {
         self.kind(thing).is_some_and(|kind| self.claims.has_room(thing, kind.capacity, holder))
     }
 
+    /// Whether `holder` could claim a thing now, or else wait in line for it.
+    pub fn can_use(&self, thing: Id, holder: Id) -> bool {
+        let queue = self.kind(thing).map_or(0, |kind| kind.queue) as usize;
+        self.can_claim(thing, holder)
+            || queue > 0 && self.claims.line(thing).nth(queue - 1).is_none()
+    }
+
     /// Stirs an agent, or rings an alarm, whenever an aspect of a thing changes.
     pub fn watch(&mut self, watcher: impl Into<Watcher>, thing: Id, aspect: Aspect) {
         self.watches.add(watcher.into(), thing, aspect);
@@ -580,6 +607,9 @@ impl State {
     /// Stirs whoever watches this aspect.
     #[inline]
     pub fn notify(&mut self, thing: Id, aspect: Aspect) {
+        if aspect != Aspect::Place && self.watches.watches_itself(thing) {
+            self.stirred.push(thing);
+        }
         if self.watches.is_watched(thing) {
             for watcher in self.watches.watchers(thing, aspect) {
                 match watcher {

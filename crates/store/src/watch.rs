@@ -17,6 +17,8 @@ pub enum Aspect {
     Keyed(u32),
     /// A link.
     Link(u32),
+    /// What it believes.
+    Beliefs,
     /// Who bears a name. This is an aspect of the global thing.
     Name(u32),
     /// Walls and doors. This is an aspect of the global thing.
@@ -56,16 +58,30 @@ pub(crate) struct Watches {
     by_watcher: BTreeSet<(Watcher, Id, Aspect)>,
     /// By index, the things that have a watcher: all that most changes need to look at.
     watched: FixedBitSet,
+    /// By index, the agents that watch their own bins, links and beliefs. Nearly every agent with
+    /// needs does, so for them one bit stands for all such watches.
+    inward: FixedBitSet,
 }
 
 impl Watches {
     pub fn add(&mut self, watcher: Watcher, thing: Id, aspect: Aspect) {
+        match aspect {
+            Aspect::Life if watcher == thing.into() => return,
+            Aspect::Place => {}
+            _ if watcher == thing.into() => return self.inward.grow_and_insert(thing.index()),
+            _ => {}
+        }
         self.by_thing.insert((thing, aspect, watcher));
         self.by_watcher.insert((watcher, thing, aspect));
         self.watched.grow_and_insert(thing.index());
     }
 
     pub fn remove_watcher(&mut self, watcher: Watcher) {
+        if let Watcher::Agent(id) = watcher
+            && self.watches_itself(id)
+        {
+            self.inward.remove(id.index());
+        }
         let first = (watcher, Id::LEAST, Aspect::Life);
         let last = (watcher, Id::GREATEST, Aspect::Life);
         for (_, thing, aspect) in self.by_watcher.extract_if(first..=last, |_| true) {
@@ -92,6 +108,11 @@ impl Watches {
     #[inline]
     pub fn is_watched(&self, thing: Id) -> bool {
         self.watched.contains(thing.index())
+    }
+
+    #[inline]
+    pub fn watches_itself(&self, thing: Id) -> bool {
+        self.inward.contains(thing.index())
     }
 
     pub fn watchers(&self, thing: Id, aspect: Aspect) -> impl Iterator<Item = Watcher> {

@@ -69,15 +69,17 @@ pub(crate) fn assemble(
     let gathered = &mut draft.sections;
     space.build_doors(&mut geography, &words, report);
     let seed = builder.seed.or_else(|| gathered.setting("seed")?.integer()).unwrap_or(0);
-    let store = Store::new(State::new(words, stored_kinds, functions, clock, seed));
+    let mut store = Store::new(State::new(words, stored_kinds, functions, clock, seed));
 
     let behaviours = behaviours(builder, gathered, &draft.verbs);
-    let library = Library::read(&behaviours, &kinds, &geography, &store.state, report);
+    let library = Library::read(&behaviours, &kinds, &geography, &mut store.state, report);
     let plans = (kinds.iter().zip(&store.state.kinds))
         .map(|(entry, kind)| KindPlan::read(&entry.def, kind, &geography, &store.state, report))
         .collect();
     let budget = gathered.setting("routes_per_step").and_then(Def::integer).unwrap_or(1024);
-    let mut world = World::new(store, Motion::new(geography), Minds::new(library), plans, budget);
+    let thoughts = gathered.setting("thoughts_per_step").and_then(Def::integer).unwrap_or(4096);
+    let mut world =
+        World::new(store, Motion::new(geography), Minds::new(library, thoughts), plans, budget);
     world.act(|bodies, _, _| bodies.count_lanes());
     world.add_map_things();
     world.add_gate_things();
@@ -183,9 +185,17 @@ fn behaviours(
         let def = Def::table().with("waits", *waits);
         verbs.push(Entry { key: name.clone(), span: Span::default(), def });
     }
-    let [behaviours, actions, animations] =
-        ["behaviours", "actions", "animations"].map(|key| gathered.table(key));
-    townsfolk_mind::Sections { behaviours, actions, verbs, animations, inner_verbs: inner.into() }
+    let [behaviours, actions, animations, goals, machines] =
+        ["behaviours", "actions", "animations", "goals", "machines"].map(|key| gathered.table(key));
+    townsfolk_mind::Sections {
+        behaviours,
+        actions,
+        verbs,
+        animations,
+        goals,
+        machines,
+        inner_verbs: inner.into(),
+    }
 }
 
 fn warn_of_the_unreachable(

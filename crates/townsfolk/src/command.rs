@@ -24,6 +24,18 @@ pub enum Command {
     SetRoutine(Id, Option<Value>),
     /// [`World::finish_verb`].
     FinishVerb(Id, u64, Result<(), String>),
+    /// [`World::set_goal`], or with no stars [`World::drop_goal`].
+    SetGoal(Id, String, Option<u8>),
+    /// [`World::choose_branch`].
+    ChooseBranch(Id, String, Option<usize>),
+    /// [`World::attempt`].
+    Attempt(Id, String),
+    /// [`World::signal`].
+    Signal(Id, String, Option<Id>),
+    /// [`World::make_noise`].
+    MakeNoise(String, Place, f32, Option<Id>),
+    /// [`World::tell`].
+    Tell(Id, String, Option<Id>),
     /// [`World::steer`].
     Steer(Id, Vec2),
     /// [`World::report_positions`].
@@ -81,6 +93,8 @@ pub enum Reply {
     Ordered(OrderId),
     /// The number of something else that is new, such as a script or a job.
     Numbered(u64),
+    /// Whether an attempt came off.
+    Attempted(bool),
 }
 
 /// The number of an order. It is unique in its world, and survives a save.
@@ -189,6 +203,13 @@ impl World {
             Command::FinishVerb(id, ticket, result) => {
                 self.finish_verb(id, ticket, result.as_ref().copied().map_err(|why| &**why))
             }
+            Command::SetGoal(id, goal, Some(stars)) => self.set_goal(id, &goal, stars),
+            Command::SetGoal(id, goal, None) => self.drop_goal(id, &goal),
+            Command::ChooseBranch(id, step, branch) => self.choose_branch(id, &step, branch),
+            Command::Attempt(id, action) => return self.attempt(id, &action).map(Reply::Attempted),
+            Command::Signal(id, name, from) => self.signal(id, &name, from),
+            Command::MakeNoise(name, at, cells, from) => self.make_noise(&name, at, cells, from),
+            Command::Tell(id, claim, teller) => self.tell(id, &claim, teller),
             Command::Steer(id, direction) => self.steer(id, direction),
             Command::ReportPositions(reports) => self.report_positions(&reports),
             Command::SetBin(Some(id), bin, amount) => self.set_bin(id, &bin, amount),

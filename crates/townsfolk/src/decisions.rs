@@ -4,7 +4,7 @@
 //! questions are shared out among threads cannot change the world.
 
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
-use townsfolk_mind::{Mind, Minds};
+use townsfolk_mind::{Deliberator, Mind, Minds, Verdict};
 use townsfolk_motion::{Router, Survey, Way};
 use townsfolk_store::{Id, Question, Topic};
 
@@ -26,12 +26,14 @@ pub(crate) struct Deciders {
 #[derive(Default)]
 struct Worker {
     router: Router,
+    deliberator: Deliberator,
     answers: Vec<Answer>,
 }
 
 enum Answer {
     Way(Way),
     Nearest(Id, Option<Id>),
+    Plan(Id, Verdict),
 }
 
 impl Deciders {
@@ -85,6 +87,12 @@ impl Worker {
                     let mind = &minds[survey.state.row(who)?];
                     Some(Answer::Nearest(who, system.nearest(survey, mind, who, &mut self.router)))
                 }
+                Topic::Plan => {
+                    let mind = &minds[survey.state.row(who)?];
+                    let verdict =
+                        system.plan(survey, mind, who, &mut self.router, &mut self.deliberator);
+                    Some(Answer::Plan(who, verdict?))
+                }
             },
         ));
     }
@@ -107,7 +115,7 @@ impl World {
         let taken = motion.survey(store, |survey| {
             let is_open = |question: Question| match question.topic {
                 Topic::Route => survey.is_asking(question),
-                Topic::Nearest => (survey.state.row(question.who))
+                Topic::Nearest | Topic::Plan => (survey.state.row(question.who))
                     .is_some_and(|row| system.is_asking(&minds[row], question)),
             };
             deciders.questions.clear();
@@ -132,7 +140,9 @@ impl World {
                 }
                 None => workers[0].decide(questions, survey, minds, system),
             }
-            work.routes += questions.len() as u64;
+            let plans = questions.iter().filter(|question| question.topic == Topic::Plan).count();
+            work.plans += plans as u64;
+            work.routes += (questions.len() - plans) as u64;
             taken
         });
 
@@ -143,17 +153,23 @@ impl World {
     /// Acts on the answers, in the order of their questions.
     pub(crate) fn commit(&mut self) {
         let mut workers = std::mem::take(&mut self.deciders.workers);
-        let (second, mut late) = (self.ticks_per_second().into(), 0);
+        let (second, mut late, mut waits) = (self.ticks_per_second().into(), 0, 0);
         self.act(|bodies, minds, _| {
-            for Worker { router, answers } in &mut workers {
+            for Worker { router, answers, .. } in &mut workers {
                 for answer in answers.drain(..) {
                     match answer {
                         Answer::Way(way) => {
-                            late += u64::from(bodies.take_way(&way, router) > second)
+                            let wait = bodies.take_way(&way, router);
+                            (late, waits) = (late + u64::from(wait > second), waits + wait);
                         }
                         Answer::Nearest(who, found) => {
                             let Some(row) = bodies.state.row(who) else { continue };
                             Minds::answer(&mut minds[row], found);
+                            bodies.state.stirred.push(who);
+                        }
+                        Answer::Plan(who, verdict) => {
+                            let Some(row) = bodies.state.row(who) else { continue };
+                            minds[row].take_verdict(verdict);
                             bodies.state.stirred.push(who);
                         }
                     }
@@ -161,6 +177,7 @@ impl World {
             }
         });
         self.work.late_routes += late;
+        self.work.route_waits += waits;
         self.deciders.workers = workers;
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use townsfolk_lang::{Def, Entry, Field, Report, Shape, Span, Value, fold};
-use townsfolk_mind::{ACTION, MIND_FIELDS, STEP, VERB};
+use townsfolk_mind::{ACTION, GOAL, MACHINE, MIND_FIELDS, STEP, VERB};
 use townsfolk_motion::{BODY_FIELDS, DOOR, HOTSPOT, LEVELS, MAP, PROFILE};
 use townsfolk_store::{BINS, CLOCK, FACTION, KIND_FIELDS};
 
@@ -41,7 +41,12 @@ static WORLD: Shape = Shape::Record(&[
         Field::optional(
             "routes_per_step",
             Shape::Integer(1, 10_000_000),
-            "The most routes that one step finds; the rest wait their turn. Default 1024.",
+            "The most routes and plans that one step finds; the rest wait their turn. Default 1024.",
+        ),
+        Field::optional(
+            "thoughts_per_step",
+            Shape::Integer(1, 10_000_000),
+            "The most characters that the clock wakes in one step; the rest wake late. Default 4096.",
         ),
         Field::optional("maps", Shape::Named(&MAP), "Maps, by name."),
         Field::optional(
@@ -67,6 +72,8 @@ static WORLD: Shape = Shape::Record(&[
             Shape::Named(&ACTION),
             "Rules that characters perform, by name.",
         ),
+        Field::optional("goals", Shape::Named(&GOAL), "Goals and what they split into, by name."),
+        Field::optional("machines", Shape::Named(&MACHINE), "State machines, by name."),
         Field::optional("verbs", Shape::Named(&VERB), "Verbs that the host carries out, by name."),
         Field::optional(
             "animations",

@@ -34,6 +34,7 @@ mod files;
 mod finding;
 mod format;
 mod frame;
+mod nudges;
 mod orders;
 mod routes;
 mod save;
@@ -62,13 +63,16 @@ pub use routes::Route;
 pub use scenery::{Area, DoorInfo, MapInfo, Place};
 pub use townsfolk_lang::{Amount, Diagnostic, ParseAmountError, Severity};
 pub use townsfolk_levels::Projection;
-pub use townsfolk_mind::{LastFailure, OrderWhy, PendingVerb, Why};
+pub use townsfolk_mind::{
+    Belief, GoalBranch, GoalStack, GoalStep, LastFailure, OptionWhy, OrderWhy, PendingVerb, Why,
+};
 pub use townsfolk_motion::{Heading, Layout};
 pub use townsfolk_nav::{MapId, Move};
 #[cfg(feature = "economy")]
 pub use townsfolk_sim::{Account, RuleWhy};
 pub use townsfolk_store::{
-    Event, EventFilter, EventKind, Failure, FailureKind, Id, Outcome, Time, What,
+    Event, EventFilter, EventKind, Failure, FailureKind, Id, Outcome, Source as BeliefSource, Time,
+    What,
 };
 pub use value::{Table, Value};
 pub use world::{Work, World};

@@ -39,7 +39,8 @@ impl World {
         let saved = SavedWorld {
             store: SavedStore::of(&self.store),
             motion: self.survey(SavedMotion::of),
-            minds: self.read_minds(|minds| SavedMinds::of(minds, &self.minds.library)),
+            minds: self
+                .read_minds(|minds| SavedMinds::of(minds, &self.minds.library, &self.store.state)),
             systems: (SYSTEMS.iter())
                 .filter_map(|system| Some((system.name().into(), system.save(self)?)))
                 .collect(),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use townsfolk_lang::{
     Amount, Def, Entry, Field, Key, Mistake, Names, Report, Shape, Slot, Span, fold,
 };
-use townsfolk_mind::{Mind, STEP, TreeId};
+use townsfolk_mind::{MIND_SPAWN_FIELDS, Mind, STEP, TreeId};
 use townsfolk_motion::{
     BODY_FIELDS, BodyDef, BodyParts, Geography, Router, Survey, Target, ends_in_point,
     facing_named, new_body,
@@ -42,6 +42,7 @@ pub(crate) const SPAWN: Shape = Shape::Record(&[
         Field::optional("handle", Shape::Integer(0, u64::MAX as i128), "A number for the host."),
     ],
     BODY_FIELDS,
+    MIND_SPAWN_FIELDS,
     #[cfg(feature = "story")]
     crate::story::SPAWN_FIELDS,
     #[cfg(feature = "society")]
@@ -251,6 +252,15 @@ impl World {
     }
 
     fn introduce(&mut self, id: Id, plan: &Plan) {
+        if let Ok(row) = self.row(id) {
+            self.cast(|cast| {
+                cast.system.welcome(cast.bodies, &mut cast.minds[row], row);
+                for Entry { key, def, .. } in plan.def.entries_of("goals") {
+                    // The plan has checked them.
+                    _ = cast.set_goal(id, key, def.amount());
+                }
+            });
+        }
         SYSTEMS.iter().for_each(|system| system.welcome(self, id, &plan.def));
     }
 
@@ -274,8 +284,16 @@ impl World {
             );
             return None;
         }
-        let for_characters =
-            ["behaviour", "facing", "speed", "profile", "solid", "moved_by", "arrive_within"];
+        let for_characters = [
+            "behaviour",
+            "goals",
+            "facing",
+            "speed",
+            "profile",
+            "solid",
+            "moved_by",
+            "arrive_within",
+        ];
         for entry in
             def.entries().iter().filter(|e| !kind.agent && for_characters.contains(&&*e.key))
         {
@@ -315,6 +333,7 @@ impl World {
         });
         let at = report.read(def.get("at")?, |text| own.read_at(text, geography, state))?;
         let library = &mut self.minds.library;
+        library.check_spawn(def, geography, state, report);
         let routine = def.get("behaviour").filter(|_| kind.agent);
         let routine = routine.and_then(|def| library.compile(def, geography, state, report));
         Some(Plan {
@@ -395,9 +414,10 @@ impl World {
             let to = match whither {
                 Some(Whither::Site(site)) => Some(self.spot(*site)),
                 _ if plan.at.1 == Some(link) => continue,
-                Some(Whither::Target(Target::Nearest(choice))) => {
-                    self.survey(|survey| survey.nearest(id, choice, |_| true, dice, router))
-                }
+                Some(Whither::Target(Target::Nearest(choice))) => self.survey(|survey| {
+                    let among = choice.candidates(survey.scene(Some(id), dice));
+                    survey.nearest(id, among, router).map(|(thing, _)| thing)
+                }),
                 Some(whither) => self.survey(|survey| whither.thing(Some(id), survey, dice)),
                 None => None,
             };

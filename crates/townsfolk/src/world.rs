@@ -58,8 +58,12 @@ pub struct Work {
     pub thoughts: u64,
     /// Routes found: one for each map of a journey, and one for each `nearest`.
     pub routes: u64,
+    /// Plans searched for.
+    pub plans: u64,
     /// Those of the routes that a character waited more than a second for.
     pub late_routes: u64,
+    /// The ticks that characters waited for those routes, in all.
+    pub route_waits: u64,
     /// Cells and corners that the searches for those routes expanded.
     pub searched: u64,
     /// Steps whose routes were found on several threads.

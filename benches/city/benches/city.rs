@@ -1,47 +1,20 @@
 //! The commuting city beside a hand-written baseline, on one thread.
 //!
-//! `TOWNSFOLK_DATA=DIR cargo bench -p townsfolk-bench-city` prints every figure beside its target.
+//! `TOWNSFOLK_DATA=DIR cargo bench -p townsfolk-bench-city --bench city` prints every figure beside its target.
 //! `CITY=ours` leaves out all but our 50,000, for profiling; `CITY=large` adds the 500,000.
 
-mod baseline;
-
-use std::{hint::black_box, path::Path, time::Instant};
+use std::{hint::black_box, time::Instant};
 
 use allocation_counter::measure;
 use criterion::Criterion;
-use townsfolk::{Vec2, What, World};
-use townsfolk_gen::City;
-use townsfolk_levels::OctileMap;
-use townsfolk_nav::{Cell, Grid};
-
-use baseline::{Baseline, Plan};
+use townsfolk::Vec2;
+use townsfolk_bench_city::{Baseline, Plan, Side, berlin, city, load, row};
 
 const CHARACTERS: usize = 50_000;
 /// Ten minutes of play: more than a whole round of home, work and shop.
 const WARM_UP: usize = 18_000;
 /// Two minutes of play.
 const TIMED: usize = 3_600;
-
-trait Side {
-    /// Takes a step and reads every position. Returns how many trips ended.
-    fn step(&mut self, positions: &mut Vec<Vec2>) -> usize;
-}
-
-impl Side for World {
-    fn step(&mut self, positions: &mut Vec<Vec2>) -> usize {
-        let events = World::step(self);
-        self.positions(positions);
-        events.iter().filter(|event| matches!(event.what, What::Arrived)).count()
-    }
-}
-
-fn load(streets: &Grid, characters: usize) -> World {
-    let files = City::new(characters as u32).seed(1).streets(streets.clone()).files().unwrap();
-    let builder = files.into_iter().fold(World::builder(), |b, file| b.file(&file.path, file.text));
-    let mut world = builder.build().unwrap();
-    world.set_threads(1);
-    world
-}
 
 /// A side in its steady state.
 struct Warm<S> {
@@ -102,20 +75,12 @@ impl<S: Side> Warm<S> {
     }
 }
 
-fn row(name: &str, ours: &str, baseline: &str, target: &str) {
-    println!("{name:<34}{ours:>10}{baseline:>10}  {target}");
-}
-
 fn main() {
-    let data = std::env::var_os("TOWNSFOLK_DATA").expect("TOWNSFOLK_DATA names the data folder");
-    let text = std::fs::read_to_string(Path::new(&data).join("movingai/Berlin_0_512.map")).unwrap();
-    let map = OctileMap::parse(&text).unwrap();
-    let is_open = |cell: Cell| map.is_open(cell.x as u32, cell.y as u32);
-    let streets = Grid::from_fn(map.width(), map.height(), is_open).unwrap();
+    let streets = berlin();
     let part = std::env::var("CITY").unwrap_or("all".into());
     assert!(["ours", "large", "all"].contains(&&*part), "CITY is ours, large or all");
 
-    let warm = |characters| Warm::new(characters, |count| load(&streets, count));
+    let warm = |characters| Warm::new(characters, |count| load(&city(&streets, count)));
     let mut ours = warm(CHARACTERS);
     let (before, figures, after) = (ours.side.work(), ours.time(), ours.side.work());
     let late = (after.late_routes - before.late_routes) as f64;

@@ -68,6 +68,7 @@ impl Tiles {
 }
 
 impl Plan {
+    /// Reads the streets, the buildings, and who lives and works where.
     pub fn of(world: &World) -> Self {
         let cell = |place: Place| place.cell().as_u16vec2().to_array();
         let exits: HashMap<_, _> = world.doors().into_iter().map(|d| (d.from.map, d)).collect();
@@ -141,6 +142,7 @@ enum Stage {
     Entering,
 }
 
+/// The commuters.
 pub struct Baseline<'a> {
     plan: &'a Plan,
     cache: PathCache<MooreNeighborhood>,
@@ -159,6 +161,7 @@ fn stay(tick: u32, dice: &mut Xoshiro256PlusPlus) -> Motion {
 }
 
 impl<'a> Baseline<'a> {
+    /// So many, at home.
     pub fn new(plan: &'a Plan, config: PathCacheConfig, characters: usize) -> Self {
         let (mut world, mut dice) = (hecs::World::new(), Xoshiro256PlusPlus::seed_from_u64(1));
         for &home_and_work @ [home, _] in &plan.people[..characters] {

@@ -1,0 +1,99 @@
+//! Watching and nudging characters who decide for themselves: goals, beliefs, reactions and states.
+
+use townsfolk_mind::{Belief, GoalStack, beliefs_of};
+use townsfolk_store::Id;
+
+use crate::{Error, Place, World};
+
+impl World {
+    /// A character's goals, each as a stack down to its next step.
+    pub fn goals(&self, id: Id) -> Result<Vec<GoalStack>, Error> {
+        let row = self.row(id)?;
+        Ok(self.survey(|survey| self.brains[row].goal_stacks(row, survey, &self.minds.library)))
+    }
+
+    /// Gives a character a goal, or rates one that it has anew: 1 to 4 stars, or 5 for at once.
+    ///
+    /// A goal is a name under `[goals]` with its number filled in, such as `reach level 14`, or any
+    /// condition. A character with no routine takes up `pursue goals` as one.
+    pub fn set_goal(&mut self, id: Id, goal: &str, stars: u8) -> Result<(), Error> {
+        self.row(id)?;
+        if !(1..=5).contains(&stars) {
+            return Err(Error::invalid("a goal has 1 to 4 stars, or 5 for at once"));
+        }
+        self.cast(|cast| cast.set_goal(id, goal, Some(i32::from(stars).into())))
+            .map_err(Error::mistake)
+    }
+
+    /// Takes a goal away from a character, if it has it.
+    pub fn drop_goal(&mut self, id: Id, goal: &str) -> Result<(), Error> {
+        self.row(id)?;
+        self.cast(|cast| cast.set_goal(id, goal, None)).map_err(Error::mistake)
+    }
+
+    /// Sets which of a [step](crate::GoalStep)'s branches a character takes, counted from 0, or with
+    /// `None` leaves that to the character again. The choice lasts until the step is reached.
+    pub fn choose_branch(
+        &mut self,
+        id: Id,
+        step: &str,
+        branch: Option<usize>,
+    ) -> Result<(), Error> {
+        self.row(id)?;
+        self.cast(|cast| cast.choose_branch(id, step, branch)).map_err(Error::mistake)
+    }
+
+    /// What a character believes, the surest first. Nothing, if its kind has no `beliefs`.
+    pub fn beliefs(&self, id: Id) -> Result<Vec<Belief>, Error> {
+        self.row(id)?;
+        Ok(self.survey(|survey| beliefs_of(id, survey)))
+    }
+
+    /// Tells a character something, true or not, such as `counter.bread = 0` or `Bram in inn`.
+    ///
+    /// It does not believe a teller whom it dislikes, nor what it has seen for itself in this tick.
+    pub fn tell(&mut self, listener: Id, claim: &str, teller: Option<Id>) -> Result<(), Error> {
+        self.row(listener)?;
+        teller.map(|teller| self.living(teller)).transpose()?;
+        self.cast(|cast| cast.tell(listener, claim, teller)).map_err(Error::mistake)
+    }
+
+    /// Sets off a character's reactions `on` an event of this name. `from` is their `target`.
+    pub fn signal(&mut self, id: Id, name: &str, from: Option<Id>) -> Result<(), Error> {
+        self.row(id)?;
+        from.map(|from| self.living(from)).transpose()?;
+        self.cast(|cast| cast.signal(id, name, from));
+        Ok(())
+    }
+
+    /// Makes a noise that is heard so many cells away on its map, through walls too. It sets off
+    /// reactions `on` its name or on `noise`, and those who hear it believe `from` to be there.
+    pub fn make_noise(
+        &mut self,
+        name: &str,
+        at: Place,
+        cells: f32,
+        from: Option<Id>,
+    ) -> Result<(), Error> {
+        let at = self.exact(at)?;
+        from.map(|from| self.living(from)).transpose()?;
+        if !(0.0..=10_000.0).contains(&cells) {
+            return Err(Error::invalid("a noise is heard from 0 to 10000 cells away"));
+        }
+        self.cast(|cast| cast.make_noise(name, at, cells.into(), from));
+        Ok(())
+    }
+
+    /// Has a character take an action of its state machine, such as `jump`. Returns false, and
+    /// changes nothing, if its present state has no edge for that.
+    pub fn attempt(&mut self, id: Id, action: &str) -> Result<bool, Error> {
+        let row = self.row(id)?;
+        Ok(self.cast(|cast| cast.attempt(row, action)).map_err(Error::mistake)?.is_ok())
+    }
+
+    /// The state of a character's machine, if it has one.
+    pub fn state(&self, id: Id) -> Result<Option<&str>, Error> {
+        let (mind, kind) = (&self.brains[self.row(id)?], self.store.state.kind_id(id));
+        Ok(kind.and_then(|kind| mind.state(kind, &self.minds.library)).map(|name| &**name))
+    }
+}
