@@ -7,6 +7,7 @@ mod doors;
 mod frames;
 mod loading;
 mod map_kinds;
+mod migration;
 mod minds;
 mod orders;
 mod players;

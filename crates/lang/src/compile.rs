@@ -24,6 +24,24 @@ pub struct Vocabulary {
     pub functions: Names,
     /// How many arguments each of the host's functions takes.
     pub arities: Vec<u8>,
+    /// Names that content used to have, each with the one that it has now.
+    pub aliases: Vec<[Box<str>; 2]>,
+}
+
+impl Vocabulary {
+    /// Makes old names mean what their new ones do.
+    pub fn set_aliases(&mut self, aliases: Vec<[Box<str>; 2]>) {
+        let Self { things, bins, keyed, links, items, classes, .. } = self;
+        for names in [things, bins, keyed, links, items, classes] {
+            names.add_aliases(&aliases);
+        }
+        self.aliases = aliases;
+    }
+
+    /// What content that had a name is called now, if the world has an alias for it.
+    pub fn renamed(&self, name: &str) -> Option<&str> {
+        self.aliases.iter().find(|[old, _]| fold(old) == fold(name)).map(|[_, new]| &**new)
+    }
 }
 
 /// The days of the week. In a rule they are the numbers 1 to 7.

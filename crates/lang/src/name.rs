@@ -30,6 +30,15 @@ impl Names {
         self.find(name).is_none().then(|| self.intern(name))
     }
 
+    /// Lets each old name find its new one, where that is here and the old one is not.
+    pub fn add_aliases(&mut self, aliases: &[[Box<str>; 2]]) {
+        for [old, new] in aliases {
+            if let (None, Some(index)) = (self.find(old), self.find(new)) {
+                self.indices.insert(fold(old).into(), index);
+            }
+        }
+    }
+
     /// The index of the name.
     pub fn find(&self, name: &str) -> Option<u32> {
         self.indices.get(&*fold(name)).copied()

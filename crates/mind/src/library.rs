@@ -335,6 +335,11 @@ impl Library {
         (0..self.trees.len() as u32).for_each(|tree| self.sweep(TreeId(tree)));
     }
 
+    /// Makes old names of behaviours, actions and verbs mean what their new ones do.
+    pub fn add_aliases(&mut self, aliases: &[[Box<str>; 2]]) {
+        self.words.add_aliases(aliases);
+    }
+
     /// The routine of a kind.
     pub fn routine(&self, kind: KindId) -> Option<TreeId> {
         self.routines[kind.index()]

@@ -188,8 +188,9 @@ impl Mind {
         self.frames.insert_many(at, [header].into_iter().chain(target));
     }
 
-    pub(crate) fn has_routine(&mut self) -> bool {
-        self.headers().any(|header| header.number() == ROUTINE)
+    pub(crate) fn routine(&self) -> Option<TreeId> {
+        let is_it = |frame: &&Frame| frame.node == HEADER && frame.data & !ACTIVE == ROUTINE;
+        self.frames.iter().find(is_it).map(|header| header.tree)
     }
 
     /// Replaces the routine, or removes it.

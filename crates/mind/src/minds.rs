@@ -55,7 +55,7 @@ impl Minds {
             Runner::new(&self.library, bodies, mind, row, Purpose::Host, &mut self.desk)
                 .enter_state(machine, 0);
         }
-        if mind.is_lively && !mind.has_routine() {
+        if mind.is_lively && mind.routine().is_none() {
             bodies.state.stirred.push(id);
         }
     }

@@ -67,6 +67,8 @@ pub(crate) struct Nature {
 
 #[derive(Debug)]
 pub(crate) struct KindGoal {
+    /// As written, but folded.
+    pub name: String,
     pub goal: GoalId,
     pub stars: Code,
     /// That the stars are above the bar.
@@ -193,6 +195,7 @@ impl Compiler<'_> {
                 report.read(&name, |text| self.goal_id(text)).zip(self.number(&stars, report));
             let keeps = def.get("keep").and_then(Def::bool).unwrap_or(false);
             goals.extend(read.map(|(goal, stars)| KindGoal {
+                name: townsfolk_lang::fold(key).into(),
                 goal,
                 starred: stars.above_bar(),
                 stars,

@@ -71,7 +71,7 @@ impl Cast<'_, '_> {
     pub fn set_goal(&mut self, who: Id, text: &str, stars: Option<Amount>) -> Result<(), Mistake> {
         let goal = self.goal(text)?;
         let fits = self.change(who, |mind, library| {
-            if stars.is_some() && !mind.has_routine() {
+            if stars.is_some() && mind.routine().is_none() {
                 mind.set_routine(Some(Library::PURSUE), library);
             }
             let held = mind.rare().goals.iter_mut().find(|held| held.goal == goal);
@@ -82,6 +82,16 @@ impl Cast<'_, '_> {
         let refusal =
             || Mistake::new(format!("a character has at most {} goals", Mind::MOST_GOALS), 0..0);
         fits.then_some(()).ok_or_else(refusal)
+    }
+
+    /// Gives a character the goals of its kind that have one of these names.
+    pub fn inherit_goals(&mut self, who: Id, names: &[String]) {
+        let Some(kind) = self.bodies.state.kind_id(who) else { return };
+        self.change(who, |mind, library| {
+            let goals = library.nature(kind).goals.iter().filter(|it| names.contains(&it.name));
+            let goals: Vec<_> = goals.map(|entry| entry.goal).collect();
+            goals.into_iter().filter(|&goal| mind.hold(goal, None, library)).count() > 0
+        });
     }
 
     /// Sets the branch that a character takes at a step of its goals, or with none leaves it free.

@@ -45,6 +45,8 @@ struct SavedMind {
     wake: u64,
     animation: u32,
     animation_since: u64,
+    /// Whether its routine is its kind's, and so changes with that.
+    is_typical: bool,
     thoughts: Option<Box<SavedThoughts>>,
 }
 
@@ -72,6 +74,8 @@ impl SavedMinds {
                 wake: mind.wake,
                 animation: number(&mut animation_numbers, &mut animations, mind.animation),
                 animation_since: mind.animation_since,
+                is_typical: mind.routine()
+                    == state.kind_id(id).and_then(|kind| library.routine(kind)),
                 thoughts: SavedThoughts::of(mind, state.kind_id(id), library, tree),
             }
         };
@@ -134,6 +138,15 @@ impl SavedMinds {
                         in_line.extend(ticket.map(|(ticket, thing)| (ticket, thing, id)));
                     }
                 }
+            }
+            let routine = bodies.state.kind_id(id).and_then(|kind| library.routine(kind));
+            if saved.is_typical && mind.routine() != routine {
+                mind.set_routine(routine, library);
+                bodies.state.stirred.push(id);
+                let kind = bodies.state.kind(id).filter(|kind| !kind.is_built_in());
+                notes.extend(kind.map(|kind| {
+                    format!("kind `{}` has another routine, which starts now", kind.name)
+                }));
             }
             if mind.wake != 0 {
                 Damaged::unless(mind.wake > bodies.state.tick, "timers")?;
@@ -223,7 +236,14 @@ impl SavedTree {
     fn find(&self, bodies: &Bodies<'_>, library: &mut Library, notes: &mut Vec<String>) -> Found {
         let text = &self.text;
         let found = if self.sort == 1 {
-            library.find(&Source::Named(text.clone()))
+            let words = &bodies.state.words;
+            let renamed = || match (text.strip_prefix("(goal) "), text.strip_prefix('(')) {
+                (Some(goal), _) => Some(format!("(goal) {}", words.renamed(goal)?)),
+                (_, Some(kind)) => Some(format!("({})", words.renamed(kind.strip_suffix(')')?)?)),
+                _ => words.renamed(text).map(String::from),
+            };
+            (library.find(&Source::Named(text.clone())))
+                .or_else(|| library.find(&Source::Named(renamed()?.into())))
         } else if self.sort == 2 {
             Compiler::new(library, bodies.geography, bodies.state).condition_goal(text).ok()
         } else {

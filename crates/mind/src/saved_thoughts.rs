@@ -143,7 +143,12 @@ impl Runner<'_, '_> {
             let is_sound =
                 own_speed.is_none_or(|speed| speed > Amount::ZERO && speed <= 1000.into());
             Damaged::unless(is_sound && *since <= self.now(), "states")?;
-            if let Some(state) = machine.and_then(|machine| machine.names.find(name)) {
+            if let Some(state) = machine.and_then(|machine| {
+                machine
+                    .names
+                    .find(name)
+                    .or_else(|| machine.names.find(self.bodies.state.words.renamed(name)?))
+            }) {
                 self.mind.rare().posture = Some(Posture { state, since: *since, own_speed });
                 return Ok(());
             }

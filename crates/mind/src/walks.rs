@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use townsfolk_motion::{Aim, Progress, Target, distance};
 use townsfolk_nav::Place;
-use townsfolk_store::{Aspect, EventKind, Failure, FailureKind, Id, Site, What};
+use townsfolk_store::{
+    Aspect, EventKind, Fact, Failure, FailureKind, Id, Kind, Memory, Site, Source, What,
+};
 
 use crate::{
     mind::Frame,
@@ -99,6 +101,9 @@ impl Runner<'_, '_> {
             (RESTING, _) if frame.data > self.now() => return self.sleep_until(frame.data),
             _ => return self.set_out(target, barred),
         }
+        if self.mind.believes && self.doubt_hearsay() {
+            return self.set_out(target, barred);
+        }
         match barred {
             IfBarred::Fail => self.give_up(thing),
             IfBarred::Wait => {
@@ -141,6 +146,18 @@ impl Runner<'_, '_> {
         self.bodies.travel(self.row, aim);
         self.enter_stage(GOING, thing.map_or(0, Id::to_bits));
         if self.progress() == Progress::Arrived { self.arrived(barred, thing) } else { Flow::Sleep }
+    }
+
+    /// With no other way, a character goes to see for itself whether a door is closed as it was told.
+    fn doubt_hearsay(&mut self) -> bool {
+        let is_hearsay = |memory: &Memory| {
+            memory.source == Source::Told
+                && memory.strength > 0
+                && memory.fact == Fact::Bin(Kind::OPEN, 0.into())
+        };
+        let has_any = self.bodies.state.memories(self.id).iter().any(is_hearsay);
+        self.bodies.state.doubt(self.id, is_hearsay);
+        has_any
     }
 
     /// Where the action on top takes a character to be that is out of sight.

@@ -60,7 +60,16 @@ impl Geography {
                 let drafts = fits.then(|| DoorDraft::read(def, self, words, report));
                 if let Some(drafts) = drafts.filter(|_| !report.has_errors()) {
                     let name = def.get("name").and_then(Def::text);
-                    let old = name.map(|name| self.doors_named(name, words)).unwrap_or_default();
+                    let mut old =
+                        name.map(|name| self.doors_named(name, words)).unwrap_or_default();
+                    for DoorDraft { door, .. } in &drafts {
+                        let here =
+                            self.doors_by_cell.get(&(door.from().map, door.from().point.cell()));
+                        let ends =
+                            |id: &DoorId| self.atlas.door(*id).map(|it| [it.from(), it.to()]);
+                        let is_twin = |id: &&DoorId| ends(id) == Some([door.from(), door.to()]);
+                        old.extend(here.into_iter().flatten().filter(is_twin));
+                    }
                     self.remove_doors(&old);
                     drafts.iter().for_each(|draft| self.push_door(draft));
                 }

@@ -26,7 +26,7 @@ pub struct Geography {
     pub(crate) has_networks: bool,
     /// By door id.
     pub(crate) locks: Vec<Option<Arc<Lock>>>,
-    doors_by_cell: BTreeMap<(MapId, Cell), SmallVec<[DoorId; 2]>>,
+    pub(crate) doors_by_cell: BTreeMap<(MapId, Cell), SmallVec<[DoorId; 2]>>,
     pub(crate) base: Arc<Base>,
     pub(crate) edits: Edits,
 }

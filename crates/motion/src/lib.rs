@@ -44,7 +44,7 @@ pub use hosted::Heading;
 pub use import::{Files, HOTSPOT, LEVELS, Sections};
 pub use maps::MAP;
 pub use place_text::ends_in_point;
-pub use profiles::{BODY_FIELDS, BodyDef, PROFILE};
+pub use profiles::{BODY_FIELDS, BodyDef, PROFILE, USUAL_SPEED};
 pub use saved::SavedMotion;
 pub use survey::{Progress, Survey};
 pub use target::{Choice, Target};

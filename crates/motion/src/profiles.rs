@@ -144,10 +144,13 @@ pub struct BodyDef {
     pub(crate) radius: u32,
 }
 
+/// The speed of a body that states none.
+pub const USUAL_SPEED: Amount = Amount::from_millionths(1_500_000);
+
 impl Default for BodyDef {
     fn default() -> Self {
         Self {
-            speed: 1_500_000,
+            speed: USUAL_SPEED.millionths() as u32,
             profile: ProfileId::DEFAULT,
             solid: false,
             hosted: false,

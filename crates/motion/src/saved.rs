@@ -151,9 +151,11 @@ impl SavedGeography {
         &self,
         current: &Geography,
         words: &Vocabulary,
+        lost: &mut Vec<Arc<str>>,
         notes: &mut Vec<String>,
     ) -> Result<Geography, Damaged> {
         let mut geography = Geography::from_base(current.base.clone());
+        geography.map_names.add_aliases(&words.aliases);
         for edit in &self.log {
             let def = |text: &str| Def::parse_inline(text).ok_or_else(|| Damaged::part("edits"));
             let edit = match edit {
@@ -162,12 +164,21 @@ impl SavedGeography {
                 SavedEdit::SetDoor(text) => Edit::SetDoor(def(text)?),
                 SavedEdit::RemoveDoor(text) => Edit::RemoveDoor(text.clone()),
             };
+            let removes = matches!(edit, Edit::RemoveMap(_) | Edit::RemoveDoor(_));
             let mut report = Report::default();
             geography.edit(edit, words, &mut report);
-            if let Some(problem) = report.finish().first() {
+            if let Some(problem) = report.finish().first().filter(|_| !removes) {
                 let why = &problem.message;
-                return Err(Damaged(format!("the save changed a map or door that is gone: {why}")));
+                notes.push(format!("a map or door that a command made was dropped: {why}"));
             }
+        }
+        let is_gone = |(name, _): &&(Arc<str>, bool)| geography.parse_map(name).is_err();
+        let gone: Vec<_> = self.maps.iter().filter(is_gone).map(|(name, _)| name.clone()).collect();
+        // With none of its maps left, it is the save of another world.
+        for name in gone.iter().filter(|_| gone.len() < self.maps.len()) {
+            let stand_in = Edit::SetMap(name.to_string(), Def::table().with("size", "1x1"));
+            geography.edit(stand_in, words, &mut Report::default());
+            lost.push(name.clone());
         }
         let maps = self.maps(&geography)?;
         for (map, [x, y], tile) in &self.tiles {
@@ -227,16 +238,19 @@ impl SavedMotion {
     }
 
     /// The geography of the save, unless the world has it already, and the map for each of the
-    /// save's numbers. `words` has the names that commands added.
+    /// save's numbers. `words` has the names that commands added. Maps that are gone have a
+    /// stand-in, which must then be removed; `lost` gets their names.
     pub fn geography(
         &self,
         current: &Geography,
         state: &State,
         words: &Vocabulary,
+        lost: &mut Vec<Arc<str>>,
         notes: &mut Vec<String>,
     ) -> Result<(Option<Geography>, Vec<MapId>), Damaged> {
         let same = self.geography == SavedGeography::of(current, state);
-        let rebuilt = (!same).then(|| self.geography.rebuild(current, words, notes)).transpose()?;
+        let rebuilt =
+            (!same).then(|| self.geography.rebuild(current, words, lost, notes)).transpose()?;
         let maps = self.geography.maps(rebuilt.as_ref().unwrap_or(current))?;
         Ok((rebuilt, maps))
     }
@@ -255,7 +269,11 @@ impl SavedMotion {
             notes
                 .push("maps, doors or profiles changed, so walkers look for their way anew".into());
         }
-        let profiles = self.profiles.iter().map(|name| geography.base.profile_names.find(name));
+        let (known, words) = (&geography.base.profile_names, &store.state.words);
+        let profiles = self
+            .profiles
+            .iter()
+            .map(|name| known.find(name).or_else(|| known.find(words.renamed(name)?)));
         let profiles: Vec<_> = profiles.collect();
         let mut traffic = Default::default();
         Motion::lend(geography, &mut traffic, store, |bodies, _| {

@@ -102,6 +102,9 @@ impl Kind {
     pub const LIKING: u32 = 1;
     /// The tag that every character has.
     pub const CHARACTER: &str = "character";
+    /// The built-in kinds that stand in, while a save loads, for those of units, characters and
+    /// carriers that are gone.
+    pub const LOST: [&str; 3] = ["(lost unit)", "(lost character)", "(lost carrier)"];
     /// The bin of a named door.
     pub const OPEN: u32 = 0;
 

@@ -9,7 +9,7 @@ use townsfolk_lang::{Amount, Key, Names, Slot, Vocabulary};
 use townsfolk_nav::{Cell, MapId, Place, Point, Rect};
 
 use crate::{
-    Clock, Id, KindId, Question, Roster, Site, State, Store, Timer, Topic, Wheel, bin::Level,
+    Clock, Id, Kind, KindId, Question, Roster, Site, State, Store, Timer, Topic, Wheel, bin::Level,
     saved_memories::SavedMemories,
 };
 
@@ -41,6 +41,8 @@ pub struct SavedStore {
 #[derive(Serialize, Deserialize)]
 struct SavedKind {
     name: Arc<str>,
+    /// A place in [`Kind::LOST`]: whether it was a unit, a character or a carrier.
+    sort: u8,
     bin_names: Vec<Arc<str>>,
     link_names: Vec<Arc<str>>,
     ids: Vec<u64>,
@@ -80,6 +82,10 @@ fn bits(ids: impl IntoIterator<Item = Id>) -> Vec<u64> {
     ids.into_iter().map(Id::to_bits).collect()
 }
 
+fn sort(kind: &Kind) -> u8 {
+    u8::from(kind.agent) + u8::from(kind.carrier)
+}
+
 fn id(bits: u64) -> Result<Id, Damaged> {
     Id::from_bits(bits).ok_or_else(|| Damaged::part("ids"))
 }
@@ -92,6 +98,7 @@ impl SavedStore {
         let kinds = state.kinds.iter().zip(&state.tables).filter(|(_, t)| !t.ids.is_empty());
         let kinds = kinds.map(|(kind, table)| SavedKind {
             name: kind.name.clone(),
+            sort: sort(kind),
             bin_names: kind.bins.iter().map(|bin| words.bins.get(bin.name).clone()).collect(),
             link_names: kind.links.iter().map(|&link| words.links.get(link).clone()).collect(),
             ids: bits(table.ids.iter().copied()),
@@ -149,6 +156,7 @@ impl SavedStore {
     ///
     /// `maps` gives the map for each number in the save. `blank` makes an agent's columns, which
     /// their systems then fill. What no longer fits the content is reset and told in `notes`.
+    /// Things whose kind is gone get a [lost](Kind::LOST) one, and must then be removed.
     pub fn restore<Parts: DynamicBundle + hecs::Bundle + 'static>(
         &self,
         current: &State,
@@ -157,16 +165,28 @@ impl SavedStore {
         notes: &mut Vec<String>,
     ) -> Result<Store, Damaged> {
         let mut state = self.empty_state(current)?;
+        let find = |name: &str| {
+            let id = state.words.classes.find(name).map(KindId)?;
+            Some((id, state.kinds.get(id.index())?))
+        };
         let kinds = self.kinds.iter().map(|saved| {
-            let index = state.words.classes.find(&saved.name).map(KindId);
-            index.filter(|kind| kind.index() < state.kinds.len()).ok_or_else(|| {
-                Damaged(format!("the save has things of kind `{}`, which is gone", saved.name))
-            })
+            let (name, count) = (&saved.name, saved.ids.len());
+            let fate = match find(name) {
+                Some((id, kind)) if sort(kind) == saved.sort => return Ok(id),
+                Some(_) => "changed between character, unit and carrier",
+                None => "is gone",
+            };
+            // A hotspot's tags are a kind too, and it is put back from the definition.
+            if !name.starts_with('(') {
+                notes.push(format!("kind `{name}` {fate}, so its things were removed: {count}"));
+            }
+            let lost = Kind::LOST.get(usize::from(saved.sort)).and_then(|name| find(name));
+            lost.map(|(id, _)| id).ok_or_else(|| Damaged::part("kinds"))
         });
         let kinds = kinds.collect::<Result<Vec<_>, _>>()?;
         let roster = self.roster(blank)?;
         let mut counts = vec![0; state.kinds.len()];
-        kinds.iter().zip(&self.kinds).for_each(|(k, saved)| counts[k.index()] = saved.ids.len());
+        kinds.iter().zip(&self.kinds).for_each(|(k, saved)| counts[k.index()] += saved.ids.len());
         state.reserve(&counts);
         for (saved, &kind) in self.kinds.iter().zip(&kinds) {
             saved.restore(kind, &mut state, maps, notes)?;
@@ -262,6 +282,9 @@ impl SavedStore {
                 SavedKey::Thing(bits) => (Some(Key::Thing(id(*bits)?.who())), "a thing"),
             };
             let slot = state.words.keyed.find(bin_name).zip(key).map(|(b, k)| Slot::Keyed(b, k));
+            if state.kind(holder).is_some_and(|kind| Kind::LOST.contains(&&*kind.name)) {
+                continue;
+            }
             let Some((slot, bin)) = slot.and_then(|s| Some((s, state.bin_def(holder, s)?))) else {
                 notes.push(format!("`{bin_name}[{key_name}]` is gone, and its amounts with it"));
                 continue;
@@ -287,18 +310,16 @@ impl SavedKind {
         let (name, count) = (&self.name, self.ids.len());
         let def = state.kinds[kind.index()].clone();
         let placed = !def.agent && kind != KindId::GLOBAL;
-        if self.sites.len() != if placed { count } else { 0 } {
-            return Err(Damaged(format!("kind `{name}` changed between character and unit")));
-        }
+        let (first, is_lost) = (state.of_kind(kind).len(), Kind::LOST.contains(&&*def.name));
         let whole = [self.handles.len(), self.names.len()] == [count; 2]
             && Some(self.amounts.len()) == count.checked_mul(self.bin_names.len())
             && Some(self.links.len()) == count.checked_mul(self.link_names.len())
-            && state.of_kind(kind).is_empty();
+            && self.sites.len() == if placed { count } else { 0 };
         Damaged::unless(whole, "things")?;
         let mut slots = |saved: &[Arc<str>], names: &Names, slot: &dyn Fn(u32) -> Option<usize>| {
             let find = |field: &Arc<str>| {
                 let found = names.find(field).and_then(slot);
-                if found.is_none() {
+                if found.is_none() && !is_lost {
                     notes.push(format!("kind `{name}` no longer has `{field}`, so it was dropped"));
                 }
                 found
@@ -317,8 +338,12 @@ impl SavedKind {
             state.admit(thing, kind, site.transpose()?);
             state.set_handle(thing, self.handles[row]);
             if let Some(name) = &self.names[row] {
-                Damaged::unless(state.find(name).is_none(), "names")?;
-                state.christen(thing, name);
+                match state.find(name) {
+                    Some(_) => {
+                        notes.push(format!("`{name}` now names another thing, so one has no name"))
+                    }
+                    None => state.christen(thing, name),
+                }
             }
             let table = &mut state.tables[kind.index()];
             for (slot, &amount) in bins.iter().zip(&self.amounts[row * bins.len()..]) {
@@ -329,12 +354,12 @@ impl SavedKind {
                     let bin = state.words.bins.get(bin.name);
                     notes.push(format!("amounts of `{bin}` were brought into its new range"));
                 }
-                table.levels[row * def.bins.len() + slot] =
+                table.levels[(first + row) * def.bins.len() + slot] =
                     Level { amount: held, since: state.tick };
             }
             for (slot, &to) in links.iter().zip(&self.links[row * links.len()..]) {
                 if let Some(slot) = slot {
-                    table.links[row * def.links.len() + slot] = Id::from_bits(to);
+                    table.links[(first + row) * def.links.len() + slot] = Id::from_bits(to);
                 }
             }
         }

@@ -13,7 +13,10 @@ impl View<'_> {
             Target::Thing(code) => self.scene(roles, dice).thing(code),
             Target::Random(choice) => choice.random(self.scene(roles, dice)),
             Target::Nearest(choice) => {
-                self.survey.nearest(roles.me?, choice, |_| true, dice, &mut Router::default())
+                let among = choice.candidates(self.scene(roles, dice));
+                self.survey
+                    .nearest(roles.me?, among, &mut Router::default())
+                    .map(|(thing, _)| thing)
             }
             _ => None,
         }
@@ -125,10 +128,7 @@ impl Stage<'_, '_, '_> {
             let thing = at.map(|at| self.visit(&at, roles, dice)).transpose()?.flatten();
             self.apply(rule, Roles { player: thing.or(roles.player), ..roles }, dice)
         } else if let Some(class) = offered {
-            let at = at.map_or(
-                Ok(Target::Nearest(Choice { class, condition: None, free: false })),
-                target,
-            )?;
+            let at = at.map_or(Ok(Target::Nearest(Choice::any(class))), target)?;
             let thing = self.visit(&at, roles, dice)?;
             let offers = thing
                 .and_then(|it| self.state().kind_id(it))

@@ -3,12 +3,15 @@
 use townsfolk_lang::{Def, Entry, Report, Span, Value, Vocabulary, fold, is_reserved};
 use townsfolk_mind::{Library, Minds};
 use townsfolk_motion::{DoorDraft, Motion, Sections};
-use townsfolk_store::{Clock, Id, KindId, State, Store, flatten_kinds, read_factions, read_kinds};
+use townsfolk_store::{
+    Clock, Id, Kind, KindId, State, Store, flatten_kinds, read_factions, read_kinds,
+};
 
 use crate::{
     World, WorldBuilder, economy_stages,
     files::FileSet,
     format::Gathered,
+    migration::{Outline, fingerprint, read_aliases},
     spawning::KindPlan,
     systems::{Draft, SYSTEMS},
 };
@@ -19,6 +22,8 @@ pub(crate) fn assemble(
     files: &FileSet,
     report: &mut Report,
 ) -> World {
+    let fingerprint = fingerprint(&gathered);
+    let aliases = read_aliases(&gathered.table("aliases"), report);
     let mut space = Sections::default();
     (space.maps, space.levels) = (gathered.table("maps"), gathered.table("levels"));
     (space.profiles, space.hotspots) = (gathered.table("profiles"), gathered.table("hotspots"));
@@ -92,6 +97,7 @@ pub(crate) fn assemble(
     hotspots.retain(|&(id, _)| world.place_of(id).is_ok_and(|at| !for_carriers.contains(&at.map)));
     world.read_economy(economy, &kinds, report);
     SYSTEMS.iter().for_each(|system| system.read(&mut world, &mut draft, &kinds, report));
+    world.outline = Outline::new(&world, fingerprint, space.hotspots, &draft.spawns, &kinds).into();
     world.populate(draft.spawns, report);
     if !report.has_errors() {
         world.motion.geography.settle();
@@ -100,6 +106,9 @@ pub(crate) fn assemble(
         world.open_economy();
         SYSTEMS.iter().for_each(|system| system.open(&mut world, report));
     }
+    // Last, so that the definition itself cannot go on using an old name.
+    world.minds.library.add_aliases(&aliases);
+    world.store.state.words.set_aliases(aliases);
     world
 }
 
@@ -156,7 +165,8 @@ pub(crate) fn hotspot_kind(hotspot: &Def) -> Option<String> {
     (!tags.is_empty()).then(|| format!("(hotspot: {})", tags.join(", ")))
 }
 
-/// Every kind, flattened: the built-in ones, the world's, and one for each set of hotspot tags.
+/// Every kind, flattened: the built-in ones, the world's, one for each set of hotspot tags, and
+/// the lost ones.
 fn kinds(gathered: &mut Gathered, hotspots: &[Entry], report: &mut Report) -> Vec<Entry> {
     let mut kinds = gathered.table("kinds");
     kinds.extend(hotspots.iter().filter_map(|hotspot| {
@@ -164,6 +174,9 @@ fn kinds(gathered: &mut Gathered, hotspots: &[Entry], report: &mut Report) -> Ve
         let def = Def::table().with("extends", "(hotspot)").with("tags", tags);
         Some(Entry { key: hotspot_kind(&hotspot.def)?, span: hotspot.span, def })
     }));
+    let walker = Def::table().with("speed", 1);
+    let lost = Kind::LOST.iter().zip([Def::table(), walker.clone(), walker.with("carrier", true)]);
+    kinds.extend(lost.map(|(&name, def)| Entry { key: name.into(), span: Span::default(), def }));
     let globals = Value::Table(gathered.table("globals")).into();
     let mut kinds = flatten_kinds(&kinds, globals, report);
     for Entry { def, .. } in &mut kinds {

@@ -41,6 +41,12 @@ impl Deciders {
         Self { budget, threads: 0, pool: None, workers: Vec::new(), questions: Vec::new() }
     }
 
+    /// Takes over another's threads and workers, and keeps its own budget.
+    pub fn succeed(&mut self, other: &mut Self) {
+        std::mem::swap(self, other);
+        self.budget = other.budget;
+    }
+
     /// The nodes that all searches have expanded.
     pub fn searched(&self) -> u64 {
         let work = self.workers.iter().map(|worker| worker.router.search.work());

@@ -133,12 +133,15 @@ impl World {
         Ok(())
     }
 
-    /// Becomes another world, but keeps what is the host's: the event filter and the speed.
+    /// Becomes another world, but keeps what is the host's: the event filter, the speed, the
+    /// threads and the counts of work.
     /// It is for tools that start a world over, and is not a command.
     pub fn replace(&mut self, mut other: Self) {
         other.store.state.outbox.filter = std::mem::take(&mut self.store.state.outbox.filter);
         other.pace = std::mem::take(&mut self.pace);
         other.pace.reset();
+        other.deciders.succeed(&mut self.deciders);
+        (other.work, other.costs) = (self.work, std::mem::take(&mut self.costs));
         *self = other;
     }
 

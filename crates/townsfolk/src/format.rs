@@ -48,6 +48,11 @@ static WORLD: Shape = Shape::Record(&[
             Shape::Integer(1, 10_000_000),
             "The most characters that the clock wakes in one step; the rest wake late. Default 4096.",
         ),
+        Field::optional(
+            "aliases",
+            Shape::Named(&Shape::Text),
+            "For names that content used to have, its name now.",
+        ),
         Field::optional("maps", Shape::Named(&MAP), "Maps, by name."),
         Field::optional(
             "levels",

@@ -99,7 +99,12 @@ impl World {
 
     /// Those of the [`kinds`](Self::kinds) that are carriers.
     pub fn carrier_kinds(&self) -> impl Iterator<Item = &str> {
-        self.store.state.kinds.iter().filter(|kind| kind.carrier).map(|kind| &*kind.name)
+        self.store
+            .state
+            .kinds
+            .iter()
+            .filter(|kind| kind.carrier && !kind.is_built_in())
+            .map(|kind| &*kind.name)
     }
 
     /// The name and amount of each of the world's own bins.

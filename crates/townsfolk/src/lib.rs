@@ -22,6 +22,7 @@
 mod assembly;
 mod builder;
 mod command;
+mod costs;
 mod decisions;
 #[cfg(feature = "economy")]
 mod economy;
@@ -34,6 +35,7 @@ mod files;
 mod finding;
 mod format;
 mod frame;
+mod migration;
 mod nudges;
 mod orders;
 mod routes;
@@ -51,6 +53,7 @@ mod world;
 
 pub use builder::WorldBuilder;
 pub use command::{Command, Order, OrderId, Reply, Spawn};
+pub use costs::StageCost;
 #[cfg(feature = "economy")]
 pub use economy::{Carrier, LayerView};
 pub use error::{Error, LoadError, SaveError};

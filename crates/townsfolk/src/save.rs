@@ -1,5 +1,5 @@
-//! Saves: eight bytes of signature, the format as four bytes, a checksum as eight, and then each
-//! crate's own part, encoded by `postcard`. Numbers in the header have their low byte first.
+//! Saves: eight bytes of signature, the format as four bytes, a checksum as eight, and then, encoded
+//! by `postcard`, a sketch of the definition and each crate's part of the state. Numbers in the header have their low byte first.
 
 use serde::{Deserialize, Serialize};
 use townsfolk_mind::{Mind, SavedMinds};
@@ -7,7 +7,7 @@ use townsfolk_motion::{Motion, SavedMotion, new_body};
 use townsfolk_store::{Damaged, SavedStore};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{SaveError, World, systems::SYSTEMS};
+use crate::{SaveError, World, migration::Sketch, systems::SYSTEMS};
 
 const SIGNATURE: &[u8; 8] = b"TOWNSFLK";
 const FORMAT: u32 = 1;
@@ -26,7 +26,9 @@ struct SavedWorld {
 impl World {
     /// The whole state, as bytes. The world's definition is not in them: they name its content.
     pub fn save(&self) -> Vec<u8> {
-        let state = self.encode();
+        let sketch =
+            postcard::to_stdvec(&self.outline.sketch).expect("text and numbers always encode");
+        let state = [sketch, self.encode()].concat();
         [&SIGNATURE[..], &FORMAT.to_le_bytes(), &xxh3_64(&state).to_le_bytes(), &state].concat()
     }
 
@@ -60,20 +62,32 @@ impl World {
         match u32::from_le_bytes(*format) {
             newer if newer > FORMAT => Err(SaveError::Newer(newer)),
             FORMAT if u64::from_le_bytes(*checksum) == xxh3_64(state) => {
+                let (sketch, state) =
+                    postcard::take_from_bytes(state).map_err(|_| SaveError::Damaged)?;
                 let (saved, economy) =
                     postcard::take_from_bytes(state).map_err(|_| SaveError::Damaged)?;
-                self.take_on(&saved, economy).map_err(SaveError::mismatch)
+                self.take_on(&saved, economy, &sketch).map_err(SaveError::mismatch)
             }
             _ => Err(SaveError::Damaged),
         }
     }
 
     /// Builds the new state beside the old, and changes over only when all of it is sound.
-    fn take_on(&mut self, saved: &SavedWorld, economy: &[u8]) -> Result<Vec<String>, Damaged> {
-        let (current, mut notes) = (&self.store.state, Vec::new());
+    fn take_on(
+        &mut self,
+        saved: &SavedWorld,
+        economy: &[u8],
+        sketch: &Sketch,
+    ) -> Result<Vec<String>, Damaged> {
+        let (current, mut lost, mut notes) = (&self.store.state, Vec::new(), Vec::new());
         let words = saved.store.vocabulary(current);
-        let (rebuilt, maps) =
-            saved.motion.geography(&self.motion.geography, current, &words, &mut notes)?;
+        let (rebuilt, maps) = saved.motion.geography(
+            &self.motion.geography,
+            current,
+            &words,
+            &mut lost,
+            &mut notes,
+        )?;
         let geography = rebuilt.as_ref().unwrap_or(&self.motion.geography);
         let mut store = saved.store.restore(current, &maps, new_body, &mut notes)?;
         let mut traffic = saved.motion.restore(geography, &mut store, &maps, &mut notes)?;
@@ -103,8 +117,7 @@ impl World {
         self.store.state.claims.changed.iter_mut().for_each(Vec::clear);
         takeovers.into_iter().for_each(|take_over| take_over(self, &mut notes));
         orphans.into_iter().for_each(|carrier| self.remove(carrier));
-        self.add_map_things();
-        self.add_gate_things();
+        self.migrate(sketch, &lost, &mut notes);
         self.pace.reset();
         notes.sort();
         notes.dedup();

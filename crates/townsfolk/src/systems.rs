@@ -6,7 +6,7 @@ use townsfolk_mind::{Cast, News};
 use townsfolk_nav::MapId;
 use townsfolk_store::{Damaged, Id, Store, Timer};
 
-use crate::{World, files::FileSet, format::Gathered};
+use crate::{World, costs::Stage, files::FileSet, format::Gathered};
 
 /// In the order in which they are called.
 pub(crate) const SYSTEMS: &[&dyn System] = &[
@@ -119,5 +119,6 @@ impl World {
         timers.append(&mut self.store.state.alarms);
         news.clear();
         (self.store.state.alarms, self.minds.news) = (timers, news);
+        self.costs.lap(Stage::Directors);
     }
 }

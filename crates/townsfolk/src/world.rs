@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use townsfolk_lang::Diagnostic;
 use townsfolk_mind::{Mind, Minds};
 use townsfolk_motion::{Bodies, Motion, Survey};
@@ -5,9 +7,11 @@ use townsfolk_store::{Clock, Event, EventFilter, Purpose, Store, Time, Timer};
 
 use crate::{
     Error, Events,
+    costs::{Costs, Stage},
     decisions::Deciders,
     economy_stages::Economy,
     frame::Pace,
+    migration::Outline,
     spawning::{KindPlan, Spots},
 };
 
@@ -32,6 +36,8 @@ pub struct World {
     /// By kind.
     pub(crate) kinds: Vec<KindPlan>,
     pub(crate) spots: Spots,
+    pub(crate) outline: Arc<Outline>,
+    pub(crate) costs: Costs,
     pub(crate) economy: Economy,
     #[cfg(feature = "story")]
     pub(crate) story: crate::story::Story,
@@ -89,6 +95,8 @@ impl World {
             brains: Vec::new(),
             kinds,
             spots: Spots::new(),
+            outline: Arc::default(),
+            costs: Costs::default(),
             economy: Economy::default(),
             #[cfg(feature = "story")]
             story: Default::default(),
@@ -115,9 +123,11 @@ impl World {
         if tick > Clock::LAST_TICK {
             return;
         }
+        self.costs.start();
         if self.motion.needs_repair() {
             self.motion.repair(&mut self.store);
         }
+        self.costs.lap(Stage::Repair);
         let mut due = std::mem::take(&mut self.due);
         self.store.state.tick = tick;
         self.store.state.wheel.take(tick, &mut due);
@@ -133,6 +143,7 @@ impl World {
         self.due = due;
         if self.decide() {
             self.commit();
+            self.costs.lap(Stage::Decisions);
             self.wake(&[], Purpose::Answer);
             self.direct(&[]);
         }
@@ -147,9 +158,12 @@ impl World {
         if self.has_economy() {
             return self.wake_with_economy(due, purpose);
         }
-        let (legs, thoughts) = self.act(|bodies, minds, system| {
-            (bodies.advance(due), system.think(bodies, minds, due, purpose))
+        let (legs, thoughts) = self.motion.bodies(&mut self.store, |bodies, _| {
+            let legs = bodies.advance(due);
+            self.costs.lap(Stage::Bodies);
+            (legs, self.minds.think(bodies, &mut self.brains, due, purpose))
         });
+        self.costs.lap(Stage::Minds);
         self.work.legs += legs as u64;
         self.work.thoughts += thoughts as u64;
     }

@@ -142,3 +142,11 @@ fn it_seeks_another_where_it_last_saw_them() {
     let failure = world.why(ada).unwrap().last_failure.unwrap().failure.to_string();
     assert!(failure.contains("Pip where it was believed to be"), "{failure}");
 }
+
+#[test]
+fn with_no_other_way_it_tries_a_door_that_it_was_told_is_closed() {
+    let mut world = world(LANE);
+    world.tell(world.id("Ada"), "front.open = 0", None).unwrap();
+    world.remove_door("lane 45,0").unwrap();
+    world.must("Ada", "go to shed");
+}

@@ -42,7 +42,8 @@ fn thirty_days_with_nobody_stuck_or_starved_and_no_claim_leaked() {
             for animation in [work, "eat", "sleep"] {
                 assert!(
                     played.contains(&(Some(world.id(name)), animation.into())),
-                    "day {day}: {name} {animation}"
+                    "day {day}: {name} {animation}: {:?}",
+                    world.beliefs(world.id(name))
                 );
             }
         }

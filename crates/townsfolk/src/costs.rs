@@ -1,0 +1,66 @@
+//! What each stage of a step costs, by the host's clock.
+
+use crate::World;
+
+/// The time that one stage of a step has taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StageCost {
+    /// Such as `bodies` or `minds`.
+    pub name: &'static str,
+    /// In the unit of the clock, summed over all steps since timing began.
+    pub total: f64,
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "economy"), allow(dead_code))]
+pub(crate) enum Stage {
+    Repair,
+    Bodies,
+    Economy,
+    Minds,
+    Directors,
+    Decisions,
+}
+
+const NAMES: [&str; 6] =
+    ["repair", "bodies", "economy", "minds", "story and society", "routes and plans"];
+
+#[derive(Default)]
+pub(crate) struct Costs {
+    clock: Option<Box<dyn Fn() -> f64 + Send + Sync>>,
+    last: f64,
+    totals: [f64; NAMES.len()],
+}
+
+impl Costs {
+    #[inline]
+    pub fn start(&mut self) {
+        self.last = self.clock.as_ref().map_or(0.0, |clock| clock());
+    }
+
+    /// Books the time since the last lap to a stage.
+    #[inline]
+    pub fn lap(&mut self, stage: Stage) {
+        if let Some(now) = self.clock.as_ref().map(|clock| clock()) {
+            self.totals[stage as usize] += now - std::mem::replace(&mut self.last, now);
+        }
+    }
+}
+
+impl World {
+    /// Times the stages of each step from now on, by a clock that the host supplies. It is read a
+    /// few times a step, and never changes what happens.
+    pub fn time_stages(&mut self, clock: impl Fn() -> f64 + Send + Sync + 'static) {
+        self.costs = Costs { clock: Some(Box::new(clock)), ..Costs::default() };
+    }
+
+    /// What each stage has cost since [`time_stages`](Self::time_stages), in the order of a step.
+    pub fn stage_costs(&self) -> Vec<StageCost> {
+        NAMES
+            .into_iter()
+            .zip(self.costs.totals)
+            .map(|(name, total)| StageCost { name, total })
+            .collect()
+    }
+}
