@@ -38,6 +38,8 @@ pub(crate) struct Tripwires {
     by_timer: BTreeMap<Timer, Vec<Wire>>,
     /// By a body's index, the wires for it alone.
     own: Vec<Vec<(Timer, Wire)>>,
+    /// By a body's index, whether it has any of those: all that most legs need to look at.
+    has_own: Vec<bool>,
     /// By map, the wires for anyone.
     shared: Vec<Patches>,
     trips: BTreeMap<Timer, Vec<Trip>>,
@@ -81,10 +83,19 @@ impl Tripwires {
         self.by_timer.is_empty()
     }
 
+    #[inline]
+    fn may_concern(&self, who: Id, legs: [&Leg; 2]) -> bool {
+        let is_wired = |leg: &&Leg| {
+            self.shared.get(leg.map.index()).is_some_and(|map| !map.squares.is_empty())
+        };
+        self.has_own.get(who.index()) == Some(&true) || legs.iter().any(is_wired)
+    }
+
     /// Hands `each` the wires that a body on a leg may touch, some of them more than once.
     #[inline]
     fn near(&self, who: Id, leg: &Leg, mut each: impl FnMut(Timer, &Wire)) {
-        let own = self.own.get(who.index()).into_iter().flatten();
+        let has_own = self.has_own.get(who.index()) == Some(&true);
+        let own = if has_own { &self.own[who.index()][..] } else { &[] }.iter();
         own.filter(|(_, wire)| wire.who == Some(who) && wire.site.place.map == leg.map)
             .for_each(|(timer, wire)| each(*timer, wire));
         if let Some(map) = self.shared.get(leg.map.index()).filter(|map| !map.squares.is_empty()) {
@@ -157,7 +168,9 @@ impl Bodies<'_> {
             };
             if let Some(who) = wire.who {
                 all.own.resize_with(all.own.len().max(who.index() + 1), Vec::new);
+                all.has_own.resize(all.own.len(), false);
                 change(&mut all.own[who.index()]);
+                all.has_own[who.index()] = !all.own[who.index()].is_empty();
                 continue;
             }
             let Site { place, area } = wire.site;
@@ -197,7 +210,15 @@ impl Bodies<'_> {
     }
 
     /// A body is about to leave its leg for `next`.
+    #[inline]
     pub(crate) fn trip(&mut self, row: usize, next: &Leg, is_flight: bool) {
+        if self.traffic.tripwires.may_concern(self.id(row), [&self.walks[row].leg, next]) {
+            self.trip_near(row, next, is_flight);
+        }
+    }
+
+    #[inline(never)]
+    fn trip_near(&mut self, row: usize, next: &Leg, is_flight: bool) {
         let (who, now, walk) = (self.id(row), self.now(), &self.walks[row]);
         let (old, wires, mut found) = (&walk.leg, &self.traffic.tripwires, Vec::new());
         let mut look = |timer, Wire { area, site, .. }: &Wire| {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use townsfolk_lang::{Amount, Key, Slot, fold};
+use townsfolk_lang::{Amount, Key, Mistake, Slot, fold};
 use townsfolk_motion::distance;
 use townsfolk_store::{Dice, Failure, FailureKind, Id, Kind, Outcome, Purpose, Rule, StoryEvent};
 
@@ -79,7 +79,7 @@ impl View<'_> {
                 let generated = self.book.topics[at as usize].generated;
                 self.knows(player, at)
                     && (generated.is_some_and(|it| self.can_tell(it, talk.speaker, player))
-                        || self.answer(player, talk, at).is_some())
+                        || self.answer(player, talk.speaker, at).is_some())
             })
         };
         topics.into_iter().filter(is_open).map(|at| Topic {
@@ -93,12 +93,25 @@ impl View<'_> {
         !self.book.topics[topic as usize].is_hidden || self.play.learned.contains(&(player, topic))
     }
 
+    /// The heading of the written answer that a speaker would now give a player.
+    pub fn which_answer(
+        &self,
+        player: Id,
+        speaker: Id,
+        topic: &str,
+    ) -> Result<Option<Arc<str>>, Mistake> {
+        let topic = self.book.glossary.topics.resolve("topic", topic, 0..0)?;
+        let answer = self.answer(player, speaker, topic);
+        Ok(answer.map(|answer| self.book.scripts[answer.script as usize].name.clone()))
+    }
+
     /// A random condition draws the same for the list of topics as for the asking.
-    fn answer(&self, player: Id, talk: &Talk, topic: u32) -> Option<&Answer> {
-        let dice = Dice::new(self.survey.state.seed, topic.into(), talk.run.into(), Purpose::Story);
+    fn answer(&self, player: Id, speaker: Id, topic: u32) -> Option<&Answer> {
+        let turn = self.play.talks.get(&player).map_or(0, |talk| talk.run);
+        let dice = Dice::new(self.survey.state.seed, topic.into(), turn.into(), Purpose::Story);
         self.book.topics[topic as usize]
             .answers
-            .choose(&self.scene(Roles::between(talk.speaker, player), &dice))
+            .choose(&self.scene(Roles::between(speaker, player), &dice))
     }
 
     /// The script for a greeting, a reply or the like.
@@ -192,7 +205,7 @@ impl Stage<'_, '_, '_> {
         let generated = self.book.topics[topic as usize]
             .generated
             .filter(|&it| view.can_tell(it, before.speaker, player));
-        match (view.knows(player, topic), view.answer(player, &before, topic), generated) {
+        match (view.knows(player, topic), view.answer(player, before.speaker, topic), generated) {
             (true, Some(answer), _) => self.reply(answer.script, roles, Slots::new()),
             (true, None, Some(generated)) => {
                 let (key, slots) = view.tell(generated, before.speaker, player);

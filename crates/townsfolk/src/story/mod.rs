@@ -200,6 +200,18 @@ impl World {
         self.direct_story([player], |stage| stage.ask(player, topic))
     }
 
+    /// The heading of the written answer that a speaker would now give a player on a topic, if any
+    /// applies. They need not be talking.
+    pub fn which_answer(
+        &self,
+        player: Id,
+        speaker: Id,
+        topic: &str,
+    ) -> Result<Option<std::sync::Arc<str>>, Error> {
+        self.living(player).and(self.living(speaker))?;
+        self.read_story(|view| view.which_answer(player, speaker, topic)).map_err(Error::mistake)
+    }
+
     /// Offers an item from a player's bag, in a conversation or outside one, and returns the
     /// reply's script.
     pub fn give_gift(&mut self, player: Id, to: Id, item: &str) -> Result<ScriptId, Error> {

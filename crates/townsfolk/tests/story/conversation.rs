@@ -33,6 +33,8 @@ fn the_most_specific_answer_wins_and_ties_go_to_the_first() {
         world.effect(effect);
         assert_eq!(rain(&mut world, "Ada"), answer);
     }
+    let heading = world.which_answer(world.id("Player"), world.id("Bram"), "rain").unwrap();
+    assert_eq!(heading.as_deref(), Some("topic rain for person in porch"));
 }
 
 #[test]
