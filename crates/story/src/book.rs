@@ -228,6 +228,7 @@ impl Book {
             state,
             passage,
             is_answer,
+            owner: String::new(),
         };
         let (scripts, names, spans, repeats) = Default::default();
         let mut binding = Binding { scripts, names, spans, repeats };
@@ -237,6 +238,7 @@ impl Book {
             let parts =
                 Parts::split(title, if *head == Head::Action { "on" } else { "for" }, &state.words);
             let mut restriction = || heading.check(Restriction::parse(parts, lexicon), report);
+            compiler.owner = parts.who.unwrap_or("self").into();
             compiler.is_answer = !matches!(head, Head::Scene | Head::When | Head::Whenever);
             compiler.passage =
                 format!("{} {}", head.word().trim_start_matches("hidden "), parts.name);

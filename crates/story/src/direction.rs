@@ -203,7 +203,10 @@ impl Compiler<'_> {
         let is_known =
             |form: &String| firsts.iter().any(|first| fold(form).split('_').next() == Some(first));
         let mut forms: Vec<_> = forms.filter(is_known).collect();
-        if forms.is_empty() {
+        let is_unknown = forms.is_empty();
+        if is_unknown && stems(verb).any(|stem| stem == "walk") {
+            forms.push("move".into());
+        } else if is_unknown {
             forms.push(stems(verb).nth(1).unwrap_or(verb.into()));
         }
         let mut first = None;
@@ -225,7 +228,13 @@ impl Compiler<'_> {
                     alongside: alongside || is_endless,
                 });
             }
-            let found = report.finish().into_iter().next();
+            let mut found = report.finish().into_iter().next();
+            if let Some(found) = found.as_mut().filter(|_| is_unknown && object.is_empty()) {
+                let close = found.help.take().filter(|help| help.starts_with("did"));
+                let close = close.map(|help| help + " ").unwrap_or_default();
+                found.help =
+                    Some(format!("{close}for an animation, write `({actor} plays {form})`"));
+            }
             first =
                 first.or(found.map(|it| Mistake { message: it.message, help: it.help, at: 0..0 }));
         }

@@ -242,7 +242,18 @@ impl Lexicon<'_> {
                     _ if bins.find(&state).is_some() => {
                         (format!(".{state} {}", if holds { "> 0" } else { "== 0" }), at + 1)
                     }
-                    _ => (is.into(), at),
+                    _ => {
+                        let known = classes
+                            .iter()
+                            .filter(|class| !class.starts_with('('))
+                            .chain(bins.iter());
+                        return Err(Mistake::unknown(
+                            "kind or state",
+                            word(at),
+                            known.chain(["closed"]),
+                            0..0,
+                        ));
+                    }
                 }
             }
             _ => (as_one, 1),

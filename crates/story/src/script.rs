@@ -113,6 +113,8 @@ pub(crate) struct Compiler<'a> {
     pub passage: String,
     /// Whether a line with no speaker is `self`'s.
     pub is_answer: bool,
+    /// Whom the passage is for, which tells a translator who `self` is.
+    pub owner: String,
 }
 
 /// A construct that has not reached its `end`.
@@ -365,7 +367,11 @@ impl Compiler<'_> {
     }
 
     fn speech(&mut self, line: &str) -> Result<Op, Mistake> {
-        let (speaker, who, words) = match split_colon(line) {
+        // `Ada (whispering): Hush.` What is in brackets is for translators and voices.
+        let (before, words) = split_colon(line);
+        let (name, manner) = before
+            .split_at(before.find('(').filter(|_| before.ends_with(')')).unwrap_or(before.len()));
+        let (speaker, who, words) = match (name.trim_end(), words) {
             (who, Some(words)) if self.lexicon.thing(who).is_some() => {
                 (self.lexicon.thing(who), who, words)
             }
@@ -381,15 +387,18 @@ impl Compiler<'_> {
                 let help = match suggest(first, HEADS.iter().map(|head| head.0)) {
                     Some(head) => format!("did you mean `{head}`? A heading has no full stop"),
                     None => {
-                        "write `Ada: Hello.` for a line, or `(Ada waves)` for a direction".into()
+                        "write `Ada: Hello.` for a line, or `(Ada moves to attic)` for a direction"
+                            .into()
                     }
                 };
                 return Err(mistake("this line has no speaker").help(help));
             }
         };
         let is_box = speaker.is_none() && fold(who) == "box";
-        let who = if fold(who) == "speaker" { "self".into() } else { fold(who) };
-        Ok(Op::Say { speaker, text: self.text(words, &who)?, is_box })
+        let is_own = ["speaker", "self"].contains(&&*fold(who));
+        let who = fold(if is_own { &self.owner } else { who });
+        let context = format!("{who} {}", if words == line { "" } else { manner });
+        Ok(Op::Say { speaker, text: self.text(words, context.trim_end())?, is_box })
     }
 
     fn unknown_speaker(&self, who: &str) -> Mistake {

@@ -161,6 +161,10 @@ impl SourceLine {
             HEADS.iter().find_map(|(word, head)| Some((*head, after(before, word)?)))?;
         let is_quoted = title.starts_with('"');
         let is_speech = is_sentence(before) && !is_quoted || inline.is_some() && is_name(before);
+        // `Scene: The rescue` names the scene.
+        let is_late = title.is_empty() && matches!(head, Head::Scene | Head::Quest);
+        let (title, inline) =
+            if is_late { (inline.unwrap_or_default(), None) } else { (title, inline) };
         (!is_speech).then(|| Passage {
             head,
             title: title.into(),

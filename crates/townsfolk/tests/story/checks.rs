@@ -31,6 +31,8 @@ fn mistakes_have_a_line_and_a_suggestion() {
             "topic rain for gaurd: Wet.",
             "1: unknown character or kind `gaurd`; did you mean `guard`?",
         ),
+        ("when gate is opn: Ada: Hi.", "1: unknown kind or state `opn`; did you mean `open`?"),
+        ("(Ada bows)", "1: unknown verb `bow`; for an animation, write `(Ada plays bow)`"),
         ("(call Stroy)", "1: unknown scene `Stroy`; did you mean `story`?"),
         ("(Ada gets a chery)", "1: unknown item `chery`; did you mean `cherry`?"),
         ("if gate is open\nAda: Hi.", "1: this has no `end`; "),

@@ -219,6 +219,14 @@ fn a_behaviour_starts_a_scene_and_the_cast_can_come_later() {
 }
 
 #[test]
+fn the_habits_of_playwrights_are_understood() {
+    let mut world = yard("SCENE: Dawn\n(Ada walks to the porch)\nAda (whispering): Hush (please).");
+    world.start_scene("Dawn").unwrap();
+    assert_eq!(world.play("5s"), ["Ada: Hush (please)."]);
+    assert!(world.lines(None).unwrap().iter().any(|line| &*line.context == "ada (whispering)"));
+}
+
+#[test]
 fn a_word_processor_changes_nothing() {
     let clean = "when Zoë Müller is in yard\n(Zoë Müller moves to old oak)\nZoë Müller: \"It's late...\"\nif Ada has 5 gold\nAda: Yes.\nend\n";
     let typed = "\u{feff}When  zoe\u{308}\u{a0}Müller is in the yard \r\n\r\n\t( Zoë  Müller\u{a0}moves to the Old Oak. )\r\n\
