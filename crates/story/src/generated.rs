@@ -1,9 +1,9 @@
 //! The topics that need no writing: a character's job and home, the way, whereabouts and news.
 
-use townsfolk_lang::Def;
+use townsfolk_lang::{Amount, Def};
 use townsfolk_motion::{Geography, Layout, distance};
 use townsfolk_nav::Place;
-use townsfolk_store::{Id, KindId, Site, State};
+use townsfolk_store::{Fact, Id, Kind, KindId, Memory, Site, Source, State};
 
 use crate::{
     Book, TopicKind, View,
@@ -156,14 +156,10 @@ impl View<'_> {
                 let is_here = |who| {
                     self.gap(speaker, who).is_some_and(|gap| gap <= 2.0 * self.book.settings.reach)
                 };
-                match state
-                    .named(name)
-                    .and_then(|who| Some((is_here(who), self.whereabouts(speaker, who)?)))
-                {
-                    Some((true, _)) => ("whereabouts here", slots([who])),
-                    Some((_, place)) => {
-                        ("whereabouts", slots([who, ("place", self.place_name(place))]))
-                    }
+                let sought = state.named(name);
+                match sought.and_then(|who| self.whereabouts(speaker, who)) {
+                    _ if sought.is_some_and(is_here) => ("whereabouts here", slots([who])),
+                    Some(place) => ("whereabouts", slots([who, ("place", self.place_name(place))])),
                     None => ("no whereabouts", slots([who])),
                 }
             }
@@ -171,13 +167,46 @@ impl View<'_> {
         }
     }
 
-    /// Where one character takes another to be.
-    fn whereabouts(&self, _speaker: Id, who: Id) -> Option<Place> {
-        self.survey.place_of(who)
+    /// Where one character takes another to be. One that needs no beliefs about it knows.
+    fn whereabouts(&self, speaker: Id, who: Id) -> Option<Place> {
+        let state = self.survey.state;
+        match state.noticed(speaker, who) {
+            Some(_) => state.believed_place(speaker, who),
+            None => self.survey.place_of(who),
+        }
     }
 
-    fn news(&self, _speaker: Id, _player: Id) -> Option<Telling> {
-        None
+    /// One of the speaker's newest beliefs: the next at each asking.
+    fn news(&self, speaker: Id, player: Id) -> Option<Telling> {
+        const FRESH: usize = 8;
+        let state = self.survey.state;
+        let is_news = |memory: &&Memory| {
+            let is_of_a_fixture = memory.fact.bin().is_none() && !self.is_character(memory.about);
+            memory.strength > 0
+                && memory.source != Source::Given
+                && memory.about != player
+                && state.is_alive(memory.about)
+                && !is_of_a_fixture
+        };
+        let mut news: Vec<_> = state.memories(speaker).iter().filter(is_news).collect();
+        news.sort_by_key(|memory| std::cmp::Reverse(memory.tick));
+        news.truncate(FRESH);
+        // The ticks of what is in sight keep changing, which must not shuffle the order of telling.
+        news.sort_by_key(|memory| (memory.about, memory.fact.bin()));
+        let told = self.play.talks.get(&player).map_or(0, |talk| talk.news_told as usize);
+        let memory = news.get(told.checked_rem(news.len())?)?;
+        let name = spoken(&self.name_of(memory.about));
+        Some(match memory.fact {
+            Fact::Place(place) => {
+                ("news of someone", slots([("who", name), ("place", self.place_name(place))]))
+            }
+            Fact::Bin(Kind::OPEN, Amount::ZERO) => ("news of a way shut", slots([("what", name)])),
+            Fact::Bin(Kind::OPEN, _) => ("news of a way open", slots([("what", name)])),
+            Fact::Bin(bin, amount) => {
+                let (what, amount) = (spoken(state.words.bins.get(bin)), amount.to_string());
+                ("news of an amount", slots([("who", name), ("amount", amount), ("what", what)]))
+            }
+        })
     }
 
     /// The cell of a site that the character in a row can get to most cheaply.

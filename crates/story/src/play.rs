@@ -134,6 +134,8 @@ pub(crate) struct Talk {
     pub order: Option<u64>,
     /// The latest answer, which may be over.
     pub run: u32,
+    /// How often the speaker has been asked for news.
+    pub news_told: u32,
     /// If it began within reach: when to see next whether the player has walked off.
     pub check: Option<u64>,
 }

@@ -76,6 +76,7 @@ struct SavedTalk {
     speaker: Id,
     order: Option<u64>,
     run: u32,
+    news_told: u32,
     check: Option<u64>,
 }
 
@@ -147,11 +148,12 @@ impl crate::View<'_> {
         let mut trips: Vec<_> = self.survey.trips().filter_map(trip).collect();
         trips.sort();
         trips.dedup();
-        let talk = |(&player, &Talk { speaker, order, run, check })| SavedTalk {
+        let talk = |(&player, &Talk { speaker, order, run, news_told, check })| SavedTalk {
             player,
             speaker,
             order,
             run,
+            news_told,
             check,
         };
         let saved = SavedPlay {
@@ -374,8 +376,8 @@ impl Stage<'_, '_, '_> {
             saved.texts.into_iter().map(|(id, slot, text)| ((id, slot), text)).collect();
         self.play.satisfied = saved.satisfied.into_iter().collect();
         self.play.properties = saved.properties.into_iter().collect();
-        for SavedTalk { player, speaker, order, run, check } in saved.talks {
-            self.play.talks.insert(player, Talk { speaker, order, run, check });
+        for SavedTalk { player, speaker, order, run, news_told, check } in saved.talks {
+            self.play.talks.insert(player, Talk { speaker, order, run, news_told, check });
             if !self.state().is_alive(speaker)
                 || order.is_some_and(|order| self.has_lost(speaker, order))
             {

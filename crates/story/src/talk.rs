@@ -182,7 +182,7 @@ impl Stage<'_, '_, '_> {
             .is_character(speaker)
             .then(|| self.hold(speaker, TALKING, Some(player)))
             .transpose()?;
-        self.play.talks.insert(player, Talk { speaker, order, run: 0, check });
+        self.play.talks.insert(player, Talk { speaker, order, run: 0, news_told: 0, check });
         self.wake_at(Alarm::Talk(player.index()), check);
         self.post(Some(player), StoryEvent::talk_began(speaker));
         let (key, slots) = self.plead(speaker, player).unwrap_or(("greeting", Slots::new()));
@@ -209,6 +209,11 @@ impl Stage<'_, '_, '_> {
             (true, Some(answer), _) => self.reply(answer.script, roles, Slots::new()),
             (true, None, Some(generated)) => {
                 let (key, slots) = view.tell(generated, before.speaker, player);
+                let is_news = u32::from(matches!(generated, crate::generated::Generated::News));
+                self.play
+                    .talks
+                    .entry(player)
+                    .and_modify(|talk| talk.news_told = talk.news_told.wrapping_add(is_news));
                 self.reply_for(&format!("reply {key}"), roles, slots)
             }
             _ => self.reply_for("reply unknown topic", roles, Slots::new()),

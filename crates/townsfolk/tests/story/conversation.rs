@@ -179,3 +179,24 @@ fn search_finds_by_prefix_by_any_word_and_with_a_typo() {
     assert_eq!(found("zoe"), ["where is Zoë Müller"]);
     assert_eq!(found("qqq"), [""; 0]);
 }
+
+#[test]
+fn whereabouts_and_news_come_from_beliefs_and_can_be_wrong() {
+    let mut world = builder("")
+        .file("gossip.toml", "kinds.gossip = { speed = 1, beliefs = true, sight = 3 }")
+        .spawn(townsfolk::Spawn::new("gossip", "old oak").name("Nell"))
+        .build()
+        .unwrap();
+    world.play("2s");
+    world.greet("Nell");
+    assert_eq!(world.hear("where is Bram"), "I have no idea where Bram is.");
+    assert_eq!(world.hear("news"), "Nothing that I have heard.");
+    for rumour in ["Bram in well", "gate.open = 1"] {
+        world.tell(world.id("Nell"), rumour, None).unwrap();
+    }
+    assert!(world.is("not Bram in well and gate.open == 0"));
+    assert_eq!(world.hear("where is Bram"), "Last I knew, Bram was at the well.");
+    let mut news = [world.hear("news"), world.hear("news")];
+    news.sort();
+    assert_eq!(news, ["They say that Bram is at the well.", "They say that the gate is open."]);
+}

@@ -134,3 +134,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_running_scene_outlives_a_reload() {
+    let mut world =
+        yard("(Ada moves to well)\nAda: Here.\nwhen Ada steps on yard 15,4: Bram: Halfway.");
+    world.start_scene("story").unwrap();
+    world.play("1s");
+    let edited =
+        builder("(Ada moves to well)\nAda: There.\nwhen Ada steps on yard 16,4: Bram: Nearly.");
+    world.reload(&edited).unwrap();
+    assert_eq!(world.play("5s"), ["Bram: Nearly.", "Ada: There."]);
+}
