@@ -2,14 +2,13 @@
 //!
 //! Our side is always a whole call of the public API. A scan is hand-written over plain data that is
 //! prepared beforehand, and must give the same results. The two sides take turns, and each figure
-//! is the median of its rounds.
+//! is the median of its rounds, in the thread's CPU time.
 
 mod answers;
 mod search;
 mod triggers;
 
-use std::time::Instant;
-
+use cpu_time::ThreadTime;
 use townsfolk::{World, WorldBuilder};
 
 /// Numbers that are the same in every run.
@@ -23,7 +22,7 @@ impl Numbers {
 }
 
 fn seconds(work: impl FnOnce()) -> f64 {
-    let started = Instant::now();
+    let started = ThreadTime::now();
     work();
     started.elapsed().as_secs_f64()
 }
@@ -34,7 +33,7 @@ fn median(mut values: Vec<f64>) -> f64 {
 }
 
 fn build(what: &str, builder: WorldBuilder) -> World {
-    let started = Instant::now();
+    let started = ThreadTime::now();
     let mut world = builder.build().unwrap();
     println!("{what} loads in {:.2} s", started.elapsed().as_secs_f64());
     world.set_threads(1);

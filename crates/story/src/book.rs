@@ -411,6 +411,17 @@ impl Binding {
     }
 }
 
+/// One of some names, by what it is called now or by an alias.
+pub(crate) fn current(
+    what: &str,
+    names: &Names,
+    name: &str,
+    words: &Vocabulary,
+) -> Result<u32, Mistake> {
+    let found = names.find(name).or_else(|| names.find(words.renamed(name)?));
+    found.map_or_else(|| names.resolve(what, name, 0..0), Ok)
+}
+
 /// The key under which a greeting, a refusal, a remark, a gift or a reply is filed.
 fn occasion(
     passage: &Passage,

@@ -155,8 +155,12 @@ impl Stage<'_, '_, '_> {
         me: Option<Id>,
         player: Option<Id>,
     ) -> Result<u32, Refusal> {
-        let script =
-            self.book.scene_scripts[self.book.scenes.resolve("scene", scene, 0..0)? as usize];
+        let script = self.book.scene_scripts[crate::book::current(
+            "scene",
+            &self.book.scenes,
+            scene,
+            &self.state().words,
+        )? as usize];
         let roles = Roles { me, player: player.or(self.view().player()) };
         let number = self.begin(script, Sort::Scene, roles, Slots::new())?;
         self.take_turns();

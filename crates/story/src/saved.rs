@@ -313,6 +313,32 @@ impl SavedRun {
 }
 
 impl SavedPlay {
+    /// Gives the scenes, topics, quests and stages that are gone the names that aliases have for them.
+    fn rename(mut self, book: &Book, state: &State) -> Self {
+        let rename = |name: &mut String, is_there: bool| {
+            if let Some(new) = state.words.renamed(name).filter(|_| !is_there) {
+                *name = new.into();
+            }
+        };
+        for frame in self.runs.iter_mut().flat_map(|run| &mut run.frames) {
+            let is_there = book.script_names.find(&frame.script).is_some();
+            rename(&mut frame.script, is_there);
+        }
+        for (_, topic) in &mut self.learned {
+            rename(topic, book.glossary.topics.find(topic).is_some());
+        }
+        let find = |name: &str| {
+            book.quests.iter().find(|quest| identifier(&quest.name) == identifier(name))
+        };
+        for (_, name, stage, milestones) in &mut self.journals {
+            rename(name, find(name).is_some());
+            for stage in stage.iter_mut().chain(milestones.iter_mut().map(|it| &mut it.stage)) {
+                rename(stage, find(name).is_some_and(|quest| quest.stage(stage).is_some()));
+            }
+        }
+        self
+    }
+
     /// Decodes the story's part of a save.
     pub fn decode(part: Option<&[u8]>, state: &State) -> Result<Self, Damaged> {
         let damaged = || Damaged("the story in this save is damaged".into());
@@ -333,7 +359,7 @@ impl SavedPlay {
 impl Stage<'_, '_, '_> {
     /// Takes on a save, in a world that has been restored. `notes` tells of what had to be reset.
     pub fn restore(&mut self, saved: SavedPlay, notes: &mut Vec<String>) {
-        let (book, now) = (self.book, self.now());
+        let (book, now, saved) = (self.book, self.now(), saved.rename(self.book, self.state()));
         let latches = vec![Default::default(); book.triggers.len()];
         *self.play = Play {
             last_run: saved.last_run,

@@ -9,6 +9,7 @@ use townsfolk_store::{Dice, Failure, FailureKind, Id, Kind, Outcome, Purpose, Ru
 use crate::{
     Refusal, Stage, View,
     answers::Answer,
+    book::current,
     play::{Alarm, Roles, Slots, Sort, Talk, slots},
     source::mistake,
     stage::refused,
@@ -100,7 +101,7 @@ impl View<'_> {
         speaker: Id,
         topic: &str,
     ) -> Result<Option<Arc<str>>, Mistake> {
-        let topic = self.book.glossary.topics.resolve("topic", topic, 0..0)?;
+        let topic = current("topic", &self.book.glossary.topics, topic, &self.survey.state.words)?;
         let answer = self.answer(player, speaker, topic);
         Ok(answer.map(|answer| self.book.scripts[answer.script as usize].name.clone()))
     }
@@ -192,7 +193,7 @@ impl Stage<'_, '_, '_> {
     /// Asks the speaker about a topic. What is left of its last answer is skipped.
     pub fn ask(&mut self, player: Id, topic: &str) -> Result<u32, Refusal> {
         let view = self.view();
-        let topic = self.book.glossary.topics.resolve("topic", topic, 0..0)?;
+        let topic = current("topic", &self.book.glossary.topics, topic, &self.state().words)?;
         view.is_free(view.talk(player)?)?;
         let before = *view.talk(player)?;
         self.hurry(before.run);

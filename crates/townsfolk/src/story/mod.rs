@@ -253,19 +253,24 @@ impl World {
         self.story.book.languages()
     }
 
+    /// The language in which text is shown, unless that is as it was written.
+    pub fn language(&self) -> Option<&str> {
+        self.languages().nth(self.story.play.language?)
+    }
+
     /// Shows text in a language from now on, or with `None` as it was written. This changes nothing
     /// in the world and is not saved, so peers can each have their own.
     pub fn set_language(&mut self, language: Option<&str>) -> Result<(), Error> {
-        self.story.play.language = self.language(language)?;
+        self.story.play.language = self.find_language(language)?;
         Ok(())
     }
 
     /// Every text that a player can see, with its translation into a language.
     pub fn lines(&self, language: Option<&str>) -> Result<Vec<Line>, Error> {
-        Ok(self.story.book.lines(self.language(language)?))
+        Ok(self.story.book.lines(self.find_language(language)?))
     }
 
-    fn language(&self, name: Option<&str>) -> Result<Option<usize>, Error> {
+    fn find_language(&self, name: Option<&str>) -> Result<Option<usize>, Error> {
         name.map(|name| self.story.book.language(name)).transpose().map_err(Error::mistake)
     }
 }

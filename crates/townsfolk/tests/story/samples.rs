@@ -35,9 +35,11 @@ fn the_tower_plays_a_scene_across_its_floors() {
 fn the_town_has_shared_personal_and_generated_topics() {
     let mut world = sample("town");
     world.spawn(Spawn::new("player", "well").name("Player")).unwrap();
+    world.greet("Pip");
+    assert!(world.hear("way to loft").contains("and go through: inn. It is about"));
     let mut transcript = Vec::new();
     for (name, topics) in [
-        ("Ada", &["bread", "job", "home", "way to loft"][..]),
+        ("Ada", &["bread", "job", "home", "way to well"][..]),
         ("Bram", &["bread", "mill"]),
         ("Osric", &["ghost"]),
     ] {
@@ -51,7 +53,7 @@ fn the_town_has_shared_personal_and_generated_topics() {
             "Ada: I am up at six to bake it, and it is gone by noon.",
             "Ada: I am the baker here.",
             "Ada: I live at the cottage.",
-            "Ada: For the loft, head east and go through: inn. It is about 14 steps.",
+            "Ada: You are at the well now.",
             "Bram: Ada bakes it. Go early.",
             "Bram: My father built it. Lately there is a ghost in the wheel.",
             "Osric: I stood watch for three nights. It is an owl."

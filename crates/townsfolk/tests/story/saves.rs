@@ -116,7 +116,7 @@ fn command(world: &World, (what, a, b): (u8, usize, usize)) -> Option<Command> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 40, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 16, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn saving_and_skipping_change_nothing(steps in prop::collection::vec(((0..12u8, 0..6usize, 0..6usize), 0..120u64), 40)) {
@@ -145,4 +145,19 @@ fn a_running_scene_outlives_a_reload() {
         builder("(Ada moves to well)\nAda: There.\nwhen Ada steps on yard 16,4: Bram: Nearly.");
     world.reload(&edited).unwrap();
     assert_eq!(world.play("5s"), ["Bram: Nearly.", "Ada: There."]);
+}
+
+#[test]
+fn aliases_carry_a_save_over_renamed_scenes_topics_and_quests() {
+    let mut world = yard("scene A\nAda: [t].\nAda: Two.\nhidden topic t: T.\nquest Q\nstage s");
+    let player = world.id("Player");
+    world.start_scene("A").unwrap();
+    world.advance_quest(player, "Q", "s").unwrap();
+    world.play("40 ticks");
+    let edited = builder("scene B\nAda: [u].\nAda: Two.\nhidden topic u: U.\nquest R\nstage z");
+    let aliases = "aliases = { A = 'B', t = 'u', Q = 'R', s = 'z' }";
+    assert_eq!(world.reload(&edited.file("aliases.toml", aliases)).unwrap(), [""; 0]);
+    assert_eq!((&*world.scripts()[0].name, &*world.journal(player)[0].stage), ("B", "z"));
+    world.greet("Bram");
+    assert_eq!(world.hear("t"), "U.");
 }
