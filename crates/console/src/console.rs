@@ -247,9 +247,7 @@ impl Console {
 
     pub(crate) fn migrate(&mut self, world: &mut World, design: Design) -> Outcome {
         let files = design.files()?.0;
-        let mut next = files.builder(&self.host).build()?;
-        let notes = next.restore(&world.save())?;
-        world.replace(next);
+        let notes = world.reload(&files.builder(&self.host))?;
         (self.desk.design, self.desk.built) = (design, files);
         Ok(notes.join("\n"))
     }

@@ -197,8 +197,8 @@ impl<'a> Picture<'a> {
     /// hollow. A map that is shown alone has the names of the maps that its doors lead to.
     pub fn doors(&mut self) {
         let near = |a: Place, b: Place| a.map == b.map && a.position.distance(b.position) < 3.5;
-        let (mut ways, mut exits): (Vec<([Place; 2], bool)>, Vec<(Vec2, DoorInfo)>) =
-            Default::default();
+        let mut ways: Vec<([Place; 2], bool)> = Vec::new();
+        let mut exits: Vec<(Vec2, DoorInfo)> = Vec::new();
         for door in
             self.world.doors().into_iter().filter(|door| self.panels.contains_key(&door.from.map))
         {

@@ -135,6 +135,104 @@ namespace Townsfolk
         public static extern FolkResult folk_set_event_filter(FolkWorld* world, FolkFilterDef* def);
 
         /// <summary>
+        ///  Draws a fighter's script against a type of aggressor. Any name is a type.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_begin_encounter", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_begin_encounter(FolkWorld* world, ulong id, byte* against);
+
+        /// <summary>
+        ///  Writes the techniques of a fighter's script, in the order in which to try them.
+        ///
+        ///  The world owns the names, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_combat_script", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_combat_script(FolkWorld* world, ulong id, byte** @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  The first of them that could apply to an enemy now. It may be empty.
+        ///
+        ///  The world owns the name, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_next_technique", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_next_technique(FolkWorld* world, ulong id, ulong enemy, byte** @out);
+
+        /// <summary>
+        ///  Ends a fighter's encounter, and rewards or punishes the techniques that fired.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_end_encounter", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_end_encounter(FolkWorld* world, ulong id, FolkEncounter* encounter);
+
+        /// <summary>
+        ///  Writes each technique of a fighter's rulebase, with its weight against a type of aggressor.
+        ///
+        ///  The world owns the names, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_weights", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_weights(FolkWorld* world, ulong id, byte* against, FolkAmount* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Begins a skirmish between two sides, whose turns the host takes. `out` gets its number.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_begin_skirmish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_begin_skirmish(FolkWorld* world, ulong* first, System.UIntPtr first_count, ulong* second, System.UIntPtr second_count, ulong* @out);
+
+        /// <summary>
+        ///  Writes the numbers of the skirmishes that are under way.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_skirmishes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_skirmishes(FolkWorld* world, ulong* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Whose turn it is in a skirmish that is under way.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_turn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_turn(FolkWorld* world, ulong skirmish, FolkTurn* @out);
+
+        /// <summary>
+        ///  Says whether the host takes the turns of side 0 or 1. If not, they are played as time passes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_drive_side", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_drive_side(FolkWorld* world, ulong skirmish, uint side, byte by_host);
+
+        /// <summary>
+        ///  Writes the cells that a piece can move to, its own first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_moves_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_moves_of(FolkWorld* world, ulong piece, FolkPlace* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  The cell that a piece would take, and its target from there.
+        ///
+        ///  The world owns the name, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_best_move", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_best_move(FolkWorld* world, ulong piece, FolkAdvice* @out);
+
+        /// <summary>
+        ///  Moves a piece of the side whose turn it is, once in a turn and before any of them attacks.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_move_piece", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_move_piece(FolkWorld* world, ulong piece, FolkPlace to);
+
+        /// <summary>
+        ///  Has a piece use a technique on a target, or with null the first of its script that applies.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_attack", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_attack(FolkWorld* world, ulong piece, ulong target, byte* technique);
+
+        /// <summary>
+        ///  Plays what is left of the turn.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_play_turn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_play_turn(FolkWorld* world, ulong skirmish);
+
+        /// <summary>
+        ///  Ends the turn, and leaves the pieces that have not moved as they are.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_end_turn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_end_turn(FolkWorld* world, ulong skirmish);
+
+        /// <summary>
         ///  Writes the id of every character. The order changes only when one is despawned.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_characters", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -272,6 +370,16 @@ namespace Townsfolk
         public static extern FolkResult folk_warnings(FolkWorld* world, byte* @out, System.UIntPtr capacity, System.UIntPtr* count);
 
         /// <summary>
+        ///  Takes on edited files and keeps the state. With a null `def` it reads the same folder again, and keeps
+        ///  the console's edits. Broken files change nothing. `report`, which may be null, gets what had to be
+        ///  reset, a line each. Ids stay good, but maps have to be looked up again.
+        ///
+        ///  The world owns the report, until the next call of this function.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_reload", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_reload(FolkWorld* world, FolkWorldDef* def, byte** report);
+
+        /// <summary>
         ///  The map with a name.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -399,6 +507,75 @@ namespace Townsfolk
         public static extern FolkResult folk_line_of_sight(FolkWorld* world, FolkPlace a, FolkPlace b, byte* @out);
 
         /// <summary>
+        ///  Writes a character's goals.
+        ///
+        ///  The world owns all that the items point to, until the next call of this function.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_goals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_goals(FolkWorld* world, ulong id, FolkGoal* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Gives a character a goal, or rates one anew: 1 to 4 stars, or 5 for at once. A goal is a name such
+        ///  as `reach level 14`, or any condition.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_set_goal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_set_goal(FolkWorld* world, ulong id, byte* goal, byte stars);
+
+        /// <summary>
+        ///  Takes a goal away from a character, if it has it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_drop_goal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_drop_goal(FolkWorld* world, ulong id, byte* goal);
+
+        /// <summary>
+        ///  Sets which of a step's branches a character takes, from 0, or with -1 leaves that to it again.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_choose_branch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_choose_branch(FolkWorld* world, ulong id, byte* step, int branch);
+
+        /// <summary>
+        ///  Writes what a character believes, the surest first.
+        ///
+        ///  The world owns all that the items point to, until the next call of this function.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_beliefs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_beliefs(FolkWorld* world, ulong id, FolkBelief* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Tells a character something, true or not, such as `counter.bread = 0` or `Bram in inn`. `teller`
+        ///  may be 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_tell", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_tell(FolkWorld* world, ulong listener, byte* claim, ulong teller);
+
+        /// <summary>
+        ///  Sets off a character's reactions to an event. `from`, which may be 0, is their `target`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_signal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_signal(FolkWorld* world, ulong id, byte* name, ulong from);
+
+        /// <summary>
+        ///  Makes a noise that is heard so many cells away. `from` may be 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_make_noise", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_make_noise(FolkWorld* world, byte* name, FolkPlace at, float cells, ulong from);
+
+        /// <summary>
+        ///  Has a character take an action of its state machine, such as `jump`. `out`, which may be null, gets
+        ///  whether its state allowed that.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_attempt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_attempt(FolkWorld* world, ulong id, byte* action, byte* @out);
+
+        /// <summary>
+        ///  The state of a character's machine. It is empty if there is none.
+        ///
+        ///  The world owns the name, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_state(FolkWorld* world, ulong id, byte** @out);
+
+        /// <summary>
         ///  Writes the default definition. `size` is that of the struct.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_init_order_def", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -473,6 +650,116 @@ namespace Townsfolk
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_plan", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FolkResult folk_plan(FolkPlanDef* def, FolkPlan* @out);
+
+        /// <summary>
+        ///  Writes what a character has in each bag: hold, then equip, then trade.
+        ///
+        ///  The world owns the names, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_bags", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_bags(FolkWorld* world, ulong id, FolkStack* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Moves items from one `FolkBag` to another, where they then stay whatever the character prefers.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_move_item", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_move_item(FolkWorld* world, ulong id, byte* item, double count, int from, int to);
+
+        /// <summary>
+        ///  Lets the character's preferences count again for an item.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_unpin_item", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_unpin_item(FolkWorld* world, ulong id, byte* item);
+
+        /// <summary>
+        ///  Leaves items in a pile where a thing stands.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_drop_item", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_drop_item(FolkWorld* world, ulong id, byte* item, double count);
+
+        /// <summary>
+        ///  Gives a character the items and money of a unit, or of the dead. `out` may be null.
+        ///
+        ///  The world owns all that `out` points to, until the next deal or quote.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_loot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_loot(FolkWorld* world, ulong id, ulong from, FolkDeal* @out);
+
+        /// <summary>
+        ///  Sells a character's trade bag, as far as the shop buys it and can pay. `out` may be null.
+        ///
+        ///  The world owns all that `out` points to, until the next deal or quote.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_sell", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_sell(FolkWorld* world, ulong id, ulong shop, FolkDeal* @out);
+
+        /// <summary>
+        ///  Has two characters take what they want of each other's trade bags. `out` may be null.
+        ///
+        ///  The world owns all that `out` points to, until the next deal or quote.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_barter", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_barter(FolkWorld* world, ulong id, ulong partner, FolkDeal* @out);
+
+        /// <summary>
+        ///  What `folk_barter` would come to. `out` may be null.
+        ///
+        ///  The world owns all that `out` points to, until the next deal or quote.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_quote_barter", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_quote_barter(FolkWorld* world, ulong id, ulong partner, FolkDeal* @out);
+
+        /// <summary>
+        ///  Posts a job at a thing, or with a `target` of 0 on an area. `tribe` may be 0, and `out` null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_post_job", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_post_job(FolkWorld* world, byte* name, ulong target, FolkArea area, ulong tribe, ulong* @out);
+
+        /// <summary>
+        ///  Takes a job off its board.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_cancel_job", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_cancel_job(FolkWorld* world, ulong job);
+
+        /// <summary>
+        ///  Changes how soon a job is claimed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_set_job_priority", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_set_job_priority(FolkWorld* world, ulong job, short priority);
+
+        /// <summary>
+        ///  Writes the jobs on all boards, the oldest first.
+        ///
+        ///  The world owns all that the items point to, until the next call of this function.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_jobs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_jobs(FolkWorld* world, FolkJob* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Writes every tribe. Each is a unit, whose bins are its needs and stores.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_tribes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_tribes(FolkWorld* world, ulong* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  The tribe that a thing belongs to, or 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_tribe_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_tribe_of(FolkWorld* world, ulong id, ulong* @out);
+
+        /// <summary>
+        ///  How a tribe stands.
+        ///
+        ///  The world owns all that `out` points to, until the next call of this function.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_tribe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_tribe(FolkWorld* world, ulong id, FolkTribe* @out);
+
+        /// <summary>
+        ///  Has a member tell its tribe of a site or an enemy, as if it saw that.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_report_to_tribe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_report_to_tribe(FolkWorld* world, ulong member, ulong about);
 
         /// <summary>
         ///  Starts a scene, with `actor` as its `self` and a `player`, each of which may be 0. `out` may be null.
@@ -885,6 +1172,10 @@ namespace Townsfolk
         /// </summary>
         public ulong number;
         /// <summary>
+        ///  Money, damage or a fitness.
+        /// </summary>
+        public double amount;
+        /// <summary>
         ///  An action, a verb or an animation.
         /// </summary>
         public byte* name;
@@ -953,6 +1244,74 @@ namespace Townsfolk
         ///  How many.
         /// </summary>
         public System.UIntPtr thing_count;
+    }
+
+    /// <summary>
+    ///  How an encounter of the host's own combat went for one fighter.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkEncounter
+    {
+        /// <summary>
+        ///  The techniques of its script that it used.
+        /// </summary>
+        public byte** fired;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr fired_count;
+        /// <summary>
+        ///  How much of its health it kept, from 0 to 1.
+        /// </summary>
+        public float survival;
+        /// <summary>
+        ///  How much it took of its share of the enemies' health, from 0 to 1.
+        /// </summary>
+        public float damage;
+        /// <summary>
+        ///  Whether its team won.
+        /// </summary>
+        public byte won;
+    }
+
+    /// <summary>
+    ///  Whose turn it is in a skirmish.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkTurn
+    {
+        /// <summary>
+        ///  The side, 0 or 1.
+        /// </summary>
+        public uint side;
+        /// <summary>
+        ///  The round, from 1.
+        /// </summary>
+        public uint round;
+    }
+
+    /// <summary>
+    ///  A piece's best move.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkAdvice
+    {
+        /// <summary>
+        ///  Whom to use a technique on, or 0.
+        /// </summary>
+        public ulong target;
+        /// <summary>
+        ///  That technique. It may be empty.
+        /// </summary>
+        public byte* technique;
+        /// <summary>
+        ///  What the cell was chosen by.
+        /// </summary>
+        public double score;
+        /// <summary>
+        ///  The cell to take, which may be its own.
+        /// </summary>
+        public FolkPlace place;
     }
 
     /// <summary>
@@ -1229,6 +1588,142 @@ namespace Townsfolk
     }
 
     /// <summary>
+    ///  One of the goals that a step splits into.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkBranch
+    {
+        /// <summary>
+        ///  What it is called.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  An estimate of what is left to do for it.
+        /// </summary>
+        public double effort;
+        /// <summary>
+        ///  Whether it holds.
+        /// </summary>
+        public byte reached;
+    }
+
+    /// <summary>
+    ///  One level of a goal's stack.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkGoalStep
+    {
+        /// <summary>
+        ///  What it is called, such as `reach level 13`.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The highest rating of the goals that have this step.
+        /// </summary>
+        public double stars;
+        /// <summary>
+        ///  What it splits into.
+        /// </summary>
+        public FolkBranch* branches;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr branch_count;
+        /// <summary>
+        ///  The branch that the stack goes on with, or -1.
+        /// </summary>
+        public int taken;
+        /// <summary>
+        ///  Whether one branch is enough. If not, all are needed.
+        /// </summary>
+        public byte any;
+        /// <summary>
+        ///  Whether the player chose the branch.
+        /// </summary>
+        public byte overridden;
+        /// <summary>
+        ///  Whether another goal has this step too.
+        /// </summary>
+        public byte merged;
+    }
+
+    /// <summary>
+    ///  A goal, as a stack down to its next step.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkGoal
+    {
+        /// <summary>
+        ///  The goal itself first, and last the step to take now.
+        /// </summary>
+        public FolkGoalStep* steps;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr step_count;
+        /// <summary>
+        ///  Its rating: 1 to 4, or above that for at once.
+        /// </summary>
+        public double stars;
+        /// <summary>
+        ///  An estimate of what is left to do.
+        /// </summary>
+        public double effort;
+        /// <summary>
+        ///  Whether it is the one that is pursued.
+        /// </summary>
+        public byte chosen;
+        /// <summary>
+        ///  Whether it holds.
+        /// </summary>
+        public byte reached;
+        /// <summary>
+        ///  Whether its next step has lately failed.
+        /// </summary>
+        public byte blocked;
+    }
+
+    /// <summary>
+    ///  Something that a character believes.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkBelief
+    {
+        /// <summary>
+        ///  All of it, for a person to read.
+        /// </summary>
+        public byte* text;
+        /// <summary>
+        ///  The thing that it is about.
+        /// </summary>
+        public ulong about;
+        /// <summary>
+        ///  Who told it, or 0.
+        /// </summary>
+        public ulong teller;
+        /// <summary>
+        ///  The ticks since it was seen to be so.
+        /// </summary>
+        public ulong age;
+        /// <summary>
+        ///  From 1 for what is seen now, down to 0.
+        /// </summary>
+        public double confidence;
+        /// <summary>
+        ///  A bin of the thing. It is empty if the belief is about where the thing is.
+        /// </summary>
+        public byte* bin;
+        /// <summary>
+        ///  The amount in that bin.
+        /// </summary>
+        public double amount;
+        /// <summary>
+        ///  Where the thing is, or else zero.
+        /// </summary>
+        public FolkPlace place;
+    }
+
+    /// <summary>
     ///  Something for a character to do. Start from `folk_default_order_def()`.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1263,7 +1758,7 @@ namespace Townsfolk
     public unsafe partial struct FolkOrderWhy
     {
         /// <summary>
-        ///  The number that giving it returned, unless it is the routine.
+        ///  The number that giving it returned, unless it is the routine or a reaction.
         /// </summary>
         public ulong order;
         /// <summary>
@@ -1314,6 +1809,22 @@ namespace Townsfolk
         ///  How many.
         /// </summary>
         public System.UIntPtr order_count;
+        /// <summary>
+        ///  The options that it weighs, each with its score.
+        /// </summary>
+        public FolkAmount* options;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr option_count;
+        /// <summary>
+        ///  The steps that are left of its plan.
+        /// </summary>
+        public byte** plan;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr plan_count;
         /// <summary>
         ///  The last action that failed, and why. It may be empty.
         /// </summary>
@@ -1442,6 +1953,150 @@ namespace Townsfolk
         ///  Whether it is proved the cheapest.
         /// </summary>
         public byte optimal;
+    }
+
+    /// <summary>
+    ///  The items of one kind in one bag.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkStack
+    {
+        /// <summary>
+        ///  The item.
+        /// </summary>
+        public byte* item;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public double count;
+        /// <summary>
+        ///  The value of one.
+        /// </summary>
+        public double value;
+        /// <summary>
+        ///  The bag.
+        /// </summary>
+        public FolkBag bag;
+        /// <summary>
+        ///  Whether one of them is worn or wielded.
+        /// </summary>
+        public byte equipped;
+        /// <summary>
+        ///  Whether the player has settled where they go.
+        /// </summary>
+        public byte pinned;
+    }
+
+    /// <summary>
+    ///  What changes hands, as one character sees it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkDeal
+    {
+        /// <summary>
+        ///  The items that it gets.
+        /// </summary>
+        public FolkAmount* takes;
+        /// <summary>
+        ///  How many kinds.
+        /// </summary>
+        public System.UIntPtr take_count;
+        /// <summary>
+        ///  The items that it gives.
+        /// </summary>
+        public FolkAmount* gives;
+        /// <summary>
+        ///  How many kinds.
+        /// </summary>
+        public System.UIntPtr give_count;
+        /// <summary>
+        ///  The money that it pays, or gets if that is negative.
+        /// </summary>
+        public double pays;
+        /// <summary>
+        ///  The difference that either lets the other off.
+        /// </summary>
+        public double waived;
+    }
+
+    /// <summary>
+    ///  A job on a board.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkJob
+    {
+        /// <summary>
+        ///  Its number.
+        /// </summary>
+        public ulong number;
+        /// <summary>
+        ///  Its name.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  Where it is done.
+        /// </summary>
+        public ulong target;
+        /// <summary>
+        ///  The tribe on whose board it is, or 0.
+        /// </summary>
+        public ulong tribe;
+        /// <summary>
+        ///  Those who have claimed it.
+        /// </summary>
+        public ulong* workers;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr worker_count;
+        /// <summary>
+        ///  How much of the timed work is done, from 0 to 1.
+        /// </summary>
+        public double progress;
+        /// <summary>
+        ///  Why it lacks workers. It may be empty.
+        /// </summary>
+        public byte* stall;
+        /// <summary>
+        ///  Higher jobs are claimed first.
+        /// </summary>
+        public short priority;
+    }
+
+    /// <summary>
+    ///  How a tribe stands. `folk_why` tells the rest.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkTribe
+    {
+        /// <summary>
+        ///  Its members.
+        /// </summary>
+        public ulong* members;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr member_count;
+        /// <summary>
+        ///  Each need with its urgency: 0 when it is met, and 1 when nothing is left.
+        /// </summary>
+        public FolkAmount* needs;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr need_count;
+        /// <summary>
+        ///  The rules of its plan.
+        /// </summary>
+        public byte** plan;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr plan_count;
+        /// <summary>
+        ///  Whether an enemy has come into its territory.
+        /// </summary>
+        public byte invaded;
     }
 
     /// <summary>
@@ -1945,6 +2600,84 @@ namespace Townsfolk
         ///  `outcome` is `FOLK_OUTCOME_PENDING`.
         /// </summary>
         FolkEventQuest,
+        /// <summary>
+        ///  The state machine of `who` went to the state `name`.
+        /// </summary>
+        FolkEventState,
+        /// <summary>
+        ///  `who` reached the goal `name`, or a step on the way to one.
+        /// </summary>
+        FolkEventGoalReached,
+        /// <summary>
+        ///  `who` told `target` news of the thing whose id is `number`.
+        /// </summary>
+        FolkEventTold,
+        /// <summary>
+        ///  `who` reacted to `name`, which `target` caused.
+        /// </summary>
+        FolkEventReacted,
+        /// <summary>
+        ///  `who` looted, sold to or bartered with `target`, and paid `amount`, which may be negative.
+        /// </summary>
+        FolkEventTraded,
+        /// <summary>
+        ///  `who` put down what it carried, as the pile `target`.
+        /// </summary>
+        FolkEventDropped,
+        /// <summary>
+        ///  The job `number`, called `name`, was posted at `who`, for the tribe `target`.
+        /// </summary>
+        FolkEventJobPosted,
+        /// <summary>
+        ///  `who` took that job.
+        /// </summary>
+        FolkEventJobClaimed,
+        /// <summary>
+        ///  `who` laid it down unfinished.
+        /// </summary>
+        FolkEventJobLeft,
+        /// <summary>
+        ///  It is off the board of the tribe `target`, with an `outcome`.
+        /// </summary>
+        FolkEventJobEnded,
+        /// <summary>
+        ///  `who` told the tribe `target` of the thing whose id is `number`. `name` is `resource`,
+        ///  `enemy`, `help` or `invasion`.
+        /// </summary>
+        FolkEventReported,
+        /// <summary>
+        ///  The need `name` of the tribe `who` has become critical.
+        /// </summary>
+        FolkEventCrisis,
+        /// <summary>
+        ///  The tribe `who` made a plan of `number` steps for the goal `name`.
+        /// </summary>
+        FolkEventPlanned,
+        /// <summary>
+        ///  No rule of the tribe `who` can restore the need `name`, for the reason `text`.
+        /// </summary>
+        FolkEventHopeless,
+        /// <summary>
+        ///  The tribe `who` reached the stage `name`.
+        /// </summary>
+        FolkEventEvolved,
+        /// <summary>
+        ///  The piece `who` stepped `from` one cell `to` another.
+        /// </summary>
+        FolkEventStepped,
+        /// <summary>
+        ///  `who` used the technique `name` on `target`, for `amount` of damage. `text` is `miss`, `hit`
+        ///  or `critical`.
+        /// </summary>
+        FolkEventStruck,
+        /// <summary>
+        ///  The encounter of `who` with the type `name` is over, with `amount` as its fitness.
+        /// </summary>
+        FolkEventFought,
+        /// <summary>
+        ///  The skirmish `number` is over. `amount` is the side that won, or -1 for a draw.
+        /// </summary>
+        FolkEventSkirmishEnded,
     }
 
     /// <summary>
@@ -1995,6 +2728,25 @@ namespace Townsfolk
         ///  Open ground.
         /// </summary>
         FolkLayoutOpen,
+    }
+
+    /// <summary>
+    ///  A character's three bags.
+    /// </summary>
+    public enum FolkBag : int
+    {
+        /// <summary>
+        ///  What it keeps.
+        /// </summary>
+        FolkBagHold,
+        /// <summary>
+        ///  What it chooses its equipment from.
+        /// </summary>
+        FolkBagEquip,
+        /// <summary>
+        ///  What it sells and barters.
+        /// </summary>
+        FolkBagTrade,
     }
 
     /// <summary>

@@ -204,6 +204,84 @@ enum FolkEventKind
    * `outcome` is `FOLK_OUTCOME_PENDING`.
    */
   FOLK_EVENT_QUEST,
+  /**
+   * The state machine of `who` went to the state `name`.
+   */
+  FOLK_EVENT_STATE,
+  /**
+   * `who` reached the goal `name`, or a step on the way to one.
+   */
+  FOLK_EVENT_GOAL_REACHED,
+  /**
+   * `who` told `target` news of the thing whose id is `number`.
+   */
+  FOLK_EVENT_TOLD,
+  /**
+   * `who` reacted to `name`, which `target` caused.
+   */
+  FOLK_EVENT_REACTED,
+  /**
+   * `who` looted, sold to or bartered with `target`, and paid `amount`, which may be negative.
+   */
+  FOLK_EVENT_TRADED,
+  /**
+   * `who` put down what it carried, as the pile `target`.
+   */
+  FOLK_EVENT_DROPPED,
+  /**
+   * The job `number`, called `name`, was posted at `who`, for the tribe `target`.
+   */
+  FOLK_EVENT_JOB_POSTED,
+  /**
+   * `who` took that job.
+   */
+  FOLK_EVENT_JOB_CLAIMED,
+  /**
+   * `who` laid it down unfinished.
+   */
+  FOLK_EVENT_JOB_LEFT,
+  /**
+   * It is off the board of the tribe `target`, with an `outcome`.
+   */
+  FOLK_EVENT_JOB_ENDED,
+  /**
+   * `who` told the tribe `target` of the thing whose id is `number`. `name` is `resource`,
+   * `enemy`, `help` or `invasion`.
+   */
+  FOLK_EVENT_REPORTED,
+  /**
+   * The need `name` of the tribe `who` has become critical.
+   */
+  FOLK_EVENT_CRISIS,
+  /**
+   * The tribe `who` made a plan of `number` steps for the goal `name`.
+   */
+  FOLK_EVENT_PLANNED,
+  /**
+   * No rule of the tribe `who` can restore the need `name`, for the reason `text`.
+   */
+  FOLK_EVENT_HOPELESS,
+  /**
+   * The tribe `who` reached the stage `name`.
+   */
+  FOLK_EVENT_EVOLVED,
+  /**
+   * The piece `who` stepped `from` one cell `to` another.
+   */
+  FOLK_EVENT_STEPPED,
+  /**
+   * `who` used the technique `name` on `target`, for `amount` of damage. `text` is `miss`, `hit`
+   * or `critical`.
+   */
+  FOLK_EVENT_STRUCK,
+  /**
+   * The encounter of `who` with the type `name` is over, with `amount` as its fitness.
+   */
+  FOLK_EVENT_FOUGHT,
+  /**
+   * The skirmish `number` is over. `amount` is the side that won, or -1 for a draw.
+   */
+  FOLK_EVENT_SKIRMISH_ENDED,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -313,6 +391,35 @@ enum FolkLayout
 typedef enum FolkLayout FolkLayout;
 #else
 typedef int32_t FolkLayout;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
+ * A character's three bags.
+ */
+enum FolkBag
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  /**
+   * What it keeps.
+   */
+  FOLK_BAG_HOLD,
+  /**
+   * What it chooses its equipment from.
+   */
+  FOLK_BAG_EQUIP,
+  /**
+   * What it sells and barters.
+   */
+  FOLK_BAG_TRADE,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum FolkBag FolkBag;
+#else
+typedef int32_t FolkBag;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -531,6 +638,10 @@ typedef struct FolkEvent {
    */
   uint64_t number;
   /**
+   * Money, damage or a fitness.
+   */
+  double amount;
+  /**
    * An action, a verb or an animation.
    */
   const char *name;
@@ -598,6 +709,87 @@ typedef struct FolkFilterDef {
    */
   size_t thing_count;
 } FolkFilterDef;
+
+/**
+ * Zero is false, and all else true.
+ */
+typedef uint8_t FolkBool;
+
+/**
+ * How an encounter of the host's own combat went for one fighter.
+ */
+typedef struct FolkEncounter {
+  /**
+   * The techniques of its script that it used.
+   */
+  const char *const *fired;
+  /**
+   * How many.
+   */
+  size_t fired_count;
+  /**
+   * How much of its health it kept, from 0 to 1.
+   */
+  float survival;
+  /**
+   * How much it took of its share of the enemies' health, from 0 to 1.
+   */
+  float damage;
+  /**
+   * Whether its team won.
+   */
+  FolkBool won;
+} FolkEncounter;
+
+/**
+ * A bin or an item, and how much of it there is.
+ */
+typedef struct FolkAmount {
+  /**
+   * Its name.
+   */
+  const char *name;
+  /**
+   * Amounts are rounded to millionths.
+   */
+  double amount;
+} FolkAmount;
+
+/**
+ * Whose turn it is in a skirmish.
+ */
+typedef struct FolkTurn {
+  /**
+   * The side, 0 or 1.
+   */
+  uint32_t side;
+  /**
+   * The round, from 1.
+   */
+  uint32_t round;
+} FolkTurn;
+
+/**
+ * A piece's best move.
+ */
+typedef struct FolkAdvice {
+  /**
+   * Whom to use a technique on, or 0.
+   */
+  FolkId target;
+  /**
+   * That technique. It may be empty.
+   */
+  const char *technique;
+  /**
+   * What the cell was chosen by.
+   */
+  double score;
+  /**
+   * The cell to take, which may be its own.
+   */
+  struct FolkPlace place;
+} FolkAdvice;
 
 /**
  * All that is needed to draw a character.
@@ -674,11 +866,6 @@ typedef struct FolkHeading {
    */
   FolkMove movement;
 } FolkHeading;
-
-/**
- * Zero is false, and all else true.
- */
-typedef uint8_t FolkBool;
 
 /**
  * A file in memory.
@@ -858,6 +1045,134 @@ typedef struct FolkReach {
 } FolkReach;
 
 /**
+ * One of the goals that a step splits into.
+ */
+typedef struct FolkBranch {
+  /**
+   * What it is called.
+   */
+  const char *name;
+  /**
+   * An estimate of what is left to do for it.
+   */
+  double effort;
+  /**
+   * Whether it holds.
+   */
+  FolkBool reached;
+} FolkBranch;
+
+/**
+ * One level of a goal's stack.
+ */
+typedef struct FolkGoalStep {
+  /**
+   * What it is called, such as `reach level 13`.
+   */
+  const char *name;
+  /**
+   * The highest rating of the goals that have this step.
+   */
+  double stars;
+  /**
+   * What it splits into.
+   */
+  const struct FolkBranch *branches;
+  /**
+   * How many.
+   */
+  size_t branch_count;
+  /**
+   * The branch that the stack goes on with, or -1.
+   */
+  int32_t taken;
+  /**
+   * Whether one branch is enough. If not, all are needed.
+   */
+  FolkBool any;
+  /**
+   * Whether the player chose the branch.
+   */
+  FolkBool overridden;
+  /**
+   * Whether another goal has this step too.
+   */
+  FolkBool merged;
+} FolkGoalStep;
+
+/**
+ * A goal, as a stack down to its next step.
+ */
+typedef struct FolkGoal {
+  /**
+   * The goal itself first, and last the step to take now.
+   */
+  const struct FolkGoalStep *steps;
+  /**
+   * How many.
+   */
+  size_t step_count;
+  /**
+   * Its rating: 1 to 4, or above that for at once.
+   */
+  double stars;
+  /**
+   * An estimate of what is left to do.
+   */
+  double effort;
+  /**
+   * Whether it is the one that is pursued.
+   */
+  FolkBool chosen;
+  /**
+   * Whether it holds.
+   */
+  FolkBool reached;
+  /**
+   * Whether its next step has lately failed.
+   */
+  FolkBool blocked;
+} FolkGoal;
+
+/**
+ * Something that a character believes.
+ */
+typedef struct FolkBelief {
+  /**
+   * All of it, for a person to read.
+   */
+  const char *text;
+  /**
+   * The thing that it is about.
+   */
+  FolkId about;
+  /**
+   * Who told it, or 0.
+   */
+  FolkId teller;
+  /**
+   * The ticks since it was seen to be so.
+   */
+  uint64_t age;
+  /**
+   * From 1 for what is seen now, down to 0.
+   */
+  double confidence;
+  /**
+   * A bin of the thing. It is empty if the belief is about where the thing is.
+   */
+  const char *bin;
+  /**
+   * The amount in that bin.
+   */
+  double amount;
+  /**
+   * Where the thing is, or else zero.
+   */
+  struct FolkPlace place;
+} FolkBelief;
+
+/**
  * Something for a character to do. Start from `folk_default_order_def()`.
  */
 typedef struct FolkOrderDef {
@@ -888,7 +1203,7 @@ typedef struct FolkOrderDef {
  */
 typedef struct FolkOrderWhy {
   /**
-   * The number that giving it returned, unless it is the routine.
+   * The number that giving it returned, unless it is the routine or a reaction.
    */
   uint64_t order;
   /**
@@ -938,24 +1253,26 @@ typedef struct FolkWhy {
    */
   size_t order_count;
   /**
+   * The options that it weighs, each with its score.
+   */
+  const struct FolkAmount *options;
+  /**
+   * How many.
+   */
+  size_t option_count;
+  /**
+   * The steps that are left of its plan.
+   */
+  const char *const *plan;
+  /**
+   * How many.
+   */
+  size_t plan_count;
+  /**
    * The last action that failed, and why. It may be empty.
    */
   const char *last_failure;
 } FolkWhy;
-
-/**
- * A bin or an item, and how much of it there is.
- */
-typedef struct FolkAmount {
-  /**
-   * Its name.
-   */
-  const char *name;
-  /**
-   * Amounts are rounded to millionths.
-   */
-  double amount;
-} FolkAmount;
 
 /**
  * Something that a plan can change.
@@ -1072,6 +1389,142 @@ typedef struct FolkPlan {
    */
   FolkBool optimal;
 } FolkPlan;
+
+/**
+ * The items of one kind in one bag.
+ */
+typedef struct FolkStack {
+  /**
+   * The item.
+   */
+  const char *item;
+  /**
+   * How many.
+   */
+  double count;
+  /**
+   * The value of one.
+   */
+  double value;
+  /**
+   * The bag.
+   */
+  FolkBag bag;
+  /**
+   * Whether one of them is worn or wielded.
+   */
+  FolkBool equipped;
+  /**
+   * Whether the player has settled where they go.
+   */
+  FolkBool pinned;
+} FolkStack;
+
+/**
+ * What changes hands, as one character sees it.
+ */
+typedef struct FolkDeal {
+  /**
+   * The items that it gets.
+   */
+  const struct FolkAmount *takes;
+  /**
+   * How many kinds.
+   */
+  size_t take_count;
+  /**
+   * The items that it gives.
+   */
+  const struct FolkAmount *gives;
+  /**
+   * How many kinds.
+   */
+  size_t give_count;
+  /**
+   * The money that it pays, or gets if that is negative.
+   */
+  double pays;
+  /**
+   * The difference that either lets the other off.
+   */
+  double waived;
+} FolkDeal;
+
+/**
+ * A job on a board.
+ */
+typedef struct FolkJob {
+  /**
+   * Its number.
+   */
+  uint64_t number;
+  /**
+   * Its name.
+   */
+  const char *name;
+  /**
+   * Where it is done.
+   */
+  FolkId target;
+  /**
+   * The tribe on whose board it is, or 0.
+   */
+  FolkId tribe;
+  /**
+   * Those who have claimed it.
+   */
+  const FolkId *workers;
+  /**
+   * How many.
+   */
+  size_t worker_count;
+  /**
+   * How much of the timed work is done, from 0 to 1.
+   */
+  double progress;
+  /**
+   * Why it lacks workers. It may be empty.
+   */
+  const char *stall;
+  /**
+   * Higher jobs are claimed first.
+   */
+  int16_t priority;
+} FolkJob;
+
+/**
+ * How a tribe stands. `folk_why` tells the rest.
+ */
+typedef struct FolkTribe {
+  /**
+   * Its members.
+   */
+  const FolkId *members;
+  /**
+   * How many.
+   */
+  size_t member_count;
+  /**
+   * Each need with its urgency: 0 when it is met, and 1 when nothing is left.
+   */
+  const struct FolkAmount *needs;
+  /**
+   * How many.
+   */
+  size_t need_count;
+  /**
+   * The rules of its plan.
+   */
+  const char *const *plan;
+  /**
+   * How many.
+   */
+  size_t plan_count;
+  /**
+   * Whether an enemy has come into its territory.
+   */
+  FolkBool invaded;
+} FolkTribe;
 
 /**
  * One performance of a script.
@@ -1450,6 +1903,149 @@ FolkResult folk_init_filter_def(struct FolkFilterDef *def, size_t size);
 FolkResult folk_set_event_filter(struct FolkWorld *world, const struct FolkFilterDef *def);
 
 /**
+ * Draws a fighter's script against a type of aggressor. Any name is a type.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_begin_encounter(struct FolkWorld *world, FolkId id, const char *against);
+
+/**
+ * Writes the techniques of a fighter's script, in the order in which to try them.
+ *
+ * The world owns the names, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_combat_script(struct FolkWorld *world,
+                              FolkId id,
+                              const char **out,
+                              size_t capacity,
+                              size_t *count);
+
+/**
+ * The first of them that could apply to an enemy now. It may be empty.
+ *
+ * The world owns the name, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_next_technique(struct FolkWorld *world, FolkId id, FolkId enemy, const char **out);
+
+/**
+ * Ends a fighter's encounter, and rewards or punishes the techniques that fired.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_end_encounter(struct FolkWorld *world,
+                              FolkId id,
+                              const struct FolkEncounter *encounter);
+
+/**
+ * Writes each technique of a fighter's rulebase, with its weight against a type of aggressor.
+ *
+ * The world owns the names, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_weights(struct FolkWorld *world,
+                        FolkId id,
+                        const char *against,
+                        struct FolkAmount *out,
+                        size_t capacity,
+                        size_t *count);
+
+/**
+ * Begins a skirmish between two sides, whose turns the host takes. `out` gets its number.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_begin_skirmish(struct FolkWorld *world,
+                               const FolkId *first,
+                               size_t first_count,
+                               const FolkId *second,
+                               size_t second_count,
+                               uint64_t *out);
+
+/**
+ * Writes the numbers of the skirmishes that are under way.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_skirmishes(struct FolkWorld *world, uint64_t *out, size_t capacity, size_t *count);
+
+/**
+ * Whose turn it is in a skirmish that is under way.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_turn(struct FolkWorld *world, uint64_t skirmish, struct FolkTurn *out);
+
+/**
+ * Says whether the host takes the turns of side 0 or 1. If not, they are played as time passes.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_drive_side(struct FolkWorld *world,
+                           uint64_t skirmish,
+                           uint32_t side,
+                           FolkBool by_host);
+
+/**
+ * Writes the cells that a piece can move to, its own first.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_moves_of(struct FolkWorld *world,
+                         FolkId piece,
+                         struct FolkPlace *out,
+                         size_t capacity,
+                         size_t *count);
+
+/**
+ * The cell that a piece would take, and its target from there.
+ *
+ * The world owns the name, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_best_move(struct FolkWorld *world, FolkId piece, struct FolkAdvice *out);
+
+/**
+ * Moves a piece of the side whose turn it is, once in a turn and before any of them attacks.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_move_piece(struct FolkWorld *world, FolkId piece, struct FolkPlace to);
+
+/**
+ * Has a piece use a technique on a target, or with null the first of its script that applies.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_attack(struct FolkWorld *world, FolkId piece, FolkId target, const char *technique);
+
+/**
+ * Plays what is left of the turn.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_play_turn(struct FolkWorld *world, uint64_t skirmish);
+
+/**
+ * Ends the turn, and leaves the pieces that have not moved as they are.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_end_turn(struct FolkWorld *world, uint64_t skirmish);
+
+/**
  * Writes the id of every character. The order changes only when one is despawned.
  *
  * It keeps none of your pointers.
@@ -1639,6 +2235,18 @@ FolkResult folk_destroy_world(struct FolkWorld *world);
 FolkResult folk_warnings(struct FolkWorld *world, char *out, size_t capacity, size_t *count);
 
 /**
+ * Takes on edited files and keeps the state. With a null `def` it reads the same folder again, and keeps
+ * the console's edits. Broken files change nothing. `report`, which may be null, gets what had to be
+ * reset, a line each. Ids stay good, but maps have to be looked up again.
+ *
+ * The world owns the report, until the next call of this function.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_reload(struct FolkWorld *world,
+                       const struct FolkWorldDef *def,
+                       const char **report);
+
+/**
  * The map with a name.
  *
  * It keeps none of your pointers.
@@ -1823,6 +2431,107 @@ FolkResult folk_line_of_sight(struct FolkWorld *world,
                               FolkBool *out);
 
 /**
+ * Writes a character's goals.
+ *
+ * The world owns all that the items point to, until the next call of this function.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_goals(struct FolkWorld *world,
+                      FolkId id,
+                      struct FolkGoal *out,
+                      size_t capacity,
+                      size_t *count);
+
+/**
+ * Gives a character a goal, or rates one anew: 1 to 4 stars, or 5 for at once. A goal is a name such
+ * as `reach level 14`, or any condition.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_set_goal(struct FolkWorld *world,
+                         FolkId id,
+                         const char *goal,
+                         uint8_t stars);
+
+/**
+ * Takes a goal away from a character, if it has it.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_drop_goal(struct FolkWorld *world, FolkId id, const char *goal);
+
+/**
+ * Sets which of a step's branches a character takes, from 0, or with -1 leaves that to it again.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_choose_branch(struct FolkWorld *world, FolkId id, const char *step, int32_t branch);
+
+/**
+ * Writes what a character believes, the surest first.
+ *
+ * The world owns all that the items point to, until the next call of this function.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_beliefs(struct FolkWorld *world,
+                        FolkId id,
+                        struct FolkBelief *out,
+                        size_t capacity,
+                        size_t *count);
+
+/**
+ * Tells a character something, true or not, such as `counter.bread = 0` or `Bram in inn`. `teller`
+ * may be 0.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_tell(struct FolkWorld *world, FolkId listener, const char *claim, FolkId teller);
+
+/**
+ * Sets off a character's reactions to an event. `from`, which may be 0, is their `target`.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_signal(struct FolkWorld *world, FolkId id, const char *name, FolkId from);
+
+/**
+ * Makes a noise that is heard so many cells away. `from` may be 0.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_make_noise(struct FolkWorld *world,
+                           const char *name,
+                           struct FolkPlace at,
+                           float cells,
+                           FolkId from);
+
+/**
+ * Has a character take an action of its state machine, such as `jump`. `out`, which may be null, gets
+ * whether its state allowed that.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_attempt(struct FolkWorld *world,
+                        FolkId id,
+                        const char *action,
+                        FolkBool *out);
+
+/**
+ * The state of a character's machine. It is empty if there is none.
+ *
+ * The world owns the name, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_state(struct FolkWorld *world, FolkId id, const char **out);
+
+/**
  * Writes the default definition. `size` is that of the struct.
  *
  * It keeps none of your pointers.
@@ -1922,6 +2631,151 @@ FolkResult folk_init_plan_def(struct FolkPlanDef *def, size_t size);
  * Any thread, at any time.
  */
 FolkResult folk_plan(const struct FolkPlanDef *def, struct FolkPlan *out);
+
+/**
+ * Writes what a character has in each bag: hold, then equip, then trade.
+ *
+ * The world owns the names, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_bags(struct FolkWorld *world,
+                     FolkId id,
+                     struct FolkStack *out,
+                     size_t capacity,
+                     size_t *count);
+
+/**
+ * Moves items from one `FolkBag` to another, where they then stay whatever the character prefers.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_move_item(struct FolkWorld *world,
+                          FolkId id,
+                          const char *item,
+                          double count,
+                          int32_t from,
+                          int32_t to);
+
+/**
+ * Lets the character's preferences count again for an item.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_unpin_item(struct FolkWorld *world, FolkId id, const char *item);
+
+/**
+ * Leaves items in a pile where a thing stands.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_drop_item(struct FolkWorld *world, FolkId id, const char *item, double count);
+
+/**
+ * Gives a character the items and money of a unit, or of the dead. `out` may be null.
+ *
+ * The world owns all that `out` points to, until the next deal or quote.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_loot(struct FolkWorld *world, FolkId id, FolkId from, struct FolkDeal *out);
+
+/**
+ * Sells a character's trade bag, as far as the shop buys it and can pay. `out` may be null.
+ *
+ * The world owns all that `out` points to, until the next deal or quote.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_sell(struct FolkWorld *world, FolkId id, FolkId shop, struct FolkDeal *out);
+
+/**
+ * Has two characters take what they want of each other's trade bags. `out` may be null.
+ *
+ * The world owns all that `out` points to, until the next deal or quote.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_barter(struct FolkWorld *world, FolkId id, FolkId partner, struct FolkDeal *out);
+
+/**
+ * What `folk_barter` would come to. `out` may be null.
+ *
+ * The world owns all that `out` points to, until the next deal or quote.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_quote_barter(struct FolkWorld *world,
+                             FolkId id,
+                             FolkId partner,
+                             struct FolkDeal *out);
+
+/**
+ * Posts a job at a thing, or with a `target` of 0 on an area. `tribe` may be 0, and `out` null.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_post_job(struct FolkWorld *world,
+                         const char *name,
+                         FolkId target,
+                         struct FolkArea area,
+                         FolkId tribe,
+                         uint64_t *out);
+
+/**
+ * Takes a job off its board.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_cancel_job(struct FolkWorld *world, uint64_t job);
+
+/**
+ * Changes how soon a job is claimed.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_set_job_priority(struct FolkWorld *world, uint64_t job, int16_t priority);
+
+/**
+ * Writes the jobs on all boards, the oldest first.
+ *
+ * The world owns all that the items point to, until the next call of this function.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_jobs(struct FolkWorld *world, struct FolkJob *out, size_t capacity, size_t *count);
+
+/**
+ * Writes every tribe. Each is a unit, whose bins are its needs and stores.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_tribes(struct FolkWorld *world, FolkId *out, size_t capacity, size_t *count);
+
+/**
+ * The tribe that a thing belongs to, or 0.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_tribe_of(struct FolkWorld *world, FolkId id, FolkId *out);
+
+/**
+ * How a tribe stands.
+ *
+ * The world owns all that `out` points to, until the next call of this function.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_tribe(struct FolkWorld *world, FolkId id, struct FolkTribe *out);
+
+/**
+ * Has a member tell its tribe of a site or an enemy, as if it saw that.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_report_to_tribe(struct FolkWorld *world, FolkId member, FolkId about);
 
 /**
  * Starts a scene, with `actor` as its `self` and a `player`, each of which may be 0. `out` may be null.

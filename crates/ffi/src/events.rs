@@ -2,7 +2,9 @@
 
 use std::{ffi::c_char, ptr};
 
-use townsfolk::{Event, EventFilter, EventKind, Failure, Outcome, What, story::StoryEvent};
+use townsfolk::{
+    Event, EventFilter, EventKind, Failure, Outcome, What, society::SocietyEvent, story::StoryEvent,
+};
 
 use crate::{
     FolkId, FolkMap, FolkMove, FolkResult, FolkVec2, FolkWorld,
@@ -70,14 +72,54 @@ pub enum FolkEventKind {
     /// The player `who` reached the stage `text` of the quest `name`. Unless that is an ending,
     /// `outcome` is `FOLK_OUTCOME_PENDING`.
     FolkEventQuest,
+    /// The state machine of `who` went to the state `name`.
+    FolkEventState,
+    /// `who` reached the goal `name`, or a step on the way to one.
+    FolkEventGoalReached,
+    /// `who` told `target` news of the thing whose id is `number`.
+    FolkEventTold,
+    /// `who` reacted to `name`, which `target` caused.
+    FolkEventReacted,
+    /// `who` looted, sold to or bartered with `target`, and paid `amount`, which may be negative.
+    FolkEventTraded,
+    /// `who` put down what it carried, as the pile `target`.
+    FolkEventDropped,
+    /// The job `number`, called `name`, was posted at `who`, for the tribe `target`.
+    FolkEventJobPosted,
+    /// `who` took that job.
+    FolkEventJobClaimed,
+    /// `who` laid it down unfinished.
+    FolkEventJobLeft,
+    /// It is off the board of the tribe `target`, with an `outcome`.
+    FolkEventJobEnded,
+    /// `who` told the tribe `target` of the thing whose id is `number`. `name` is `resource`,
+    /// `enemy`, `help` or `invasion`.
+    FolkEventReported,
+    /// The need `name` of the tribe `who` has become critical.
+    FolkEventCrisis,
+    /// The tribe `who` made a plan of `number` steps for the goal `name`.
+    FolkEventPlanned,
+    /// No rule of the tribe `who` can restore the need `name`, for the reason `text`.
+    FolkEventHopeless,
+    /// The tribe `who` reached the stage `name`.
+    FolkEventEvolved,
+    /// The piece `who` stepped `from` one cell `to` another.
+    FolkEventStepped,
+    /// `who` used the technique `name` on `target`, for `amount` of damage. `text` is `miss`, `hit`
+    /// or `critical`.
+    FolkEventStruck,
+    /// The encounter of `who` with the type `name` is over, with `amount` as its fitness.
+    FolkEventFought,
+    /// The skirmish `number` is over. `amount` is the side that won, or -1 for a draw.
+    FolkEventSkirmishEnded,
 }
 
 use FolkEventKind::*;
 
-/// The facade's kind for each of ours.
-const KINDS: [EventKind; 26] = {
+/// The facade's kind for one of ours.
+fn kind_of(kind: i32) -> Option<EventKind> {
     use EventKind::*;
-    [
+    let first = [
         Spawned,
         Despawned,
         Departed,
@@ -96,16 +138,12 @@ const KINDS: [EventKind; 26] = {
         Exit,
         Signal,
         Became,
-        Story,
-        Story,
-        Story,
-        Story,
-        Story,
-        Story,
-        Story,
-        Story,
-    ]
-};
+    ];
+    let all =
+        [&first[..], &[Story; 8], &[State, GoalReached, Told, Reacted], &[Society; 15]].concat();
+    debug_assert_eq!(all.len(), FolkEventSkirmishEnded as usize + 1);
+    all.get(kind as usize).copied()
+}
 
 /// How something ended.
 #[repr(i32)]
@@ -139,6 +177,8 @@ pub struct FolkEvent {
     pub target: FolkId,
     /// An order, a ticket or a count.
     pub number: u64,
+    /// Money, damage or a fitness.
+    pub amount: f64,
     /// An action, a verb or an animation.
     pub name: *const c_char,
     /// Words, arguments or a reason.
@@ -216,6 +256,7 @@ impl FolkEvent {
         who: 0,
         target: 0,
         number: 0,
+        amount: 0.0,
         name: c"".as_ptr(),
         text: c"".as_ptr(),
         failure: c"".as_ptr(),
@@ -309,6 +350,17 @@ fn flatten(event: &Event, texts: &mut Texts, names: &mut Names) -> Option<FolkEv
             ..of(FolkEventSignal, (*times).into())
         },
         What::Became => of(FolkEventBecame, 0),
+        What::State { name, .. } => FolkEvent { name: texts.keep(name), ..of(FolkEventState, 0) },
+        What::GoalReached { goal, .. } => {
+            FolkEvent { name: texts.keep(goal), ..of(FolkEventGoalReached, 0) }
+        }
+        What::Told { listener, about, .. } => {
+            FolkEvent { target: listener.to_bits(), ..of(FolkEventTold, about.to_bits()) }
+        }
+        What::Reacted { to, target, .. } => {
+            FolkEvent { name: texts.keep(to), target: bits(*target), ..of(FolkEventReacted, 0) }
+        }
+        What::Society(event) => flatten_society(event, texts, of)?,
         What::Story(event) => match event {
             StoryEvent::Began { script, name, .. } => {
                 FolkEvent { name: texts.keep(name), ..of(FolkEventScriptBegan, (*script).into()) }
@@ -355,6 +407,65 @@ fn flatten(event: &Event, texts: &mut Texts, names: &mut Names) -> Option<FolkEv
     })
 }
 
+fn flatten_society(
+    event: &SocietyEvent,
+    texts: &mut Texts,
+    of: impl Fn(FolkEventKind, u64) -> FolkEvent,
+) -> Option<FolkEvent> {
+    use SocietyEvent::*;
+    let mut named =
+        |kind, number, name: &str| FolkEvent { name: texts.keep(name), ..of(kind, number) };
+    let word = |variant: &dyn std::fmt::Debug| format!("{variant:?}").to_lowercase();
+    Some(match event {
+        Traded { with, paid, .. } => {
+            FolkEvent { target: with.to_bits(), amount: paid.to_f64(), ..of(FolkEventTraded, 0) }
+        }
+        Dropped { pile, .. } => FolkEvent { target: pile.to_bits(), ..of(FolkEventDropped, 0) },
+        JobPosted { job, name, tribe, .. } => {
+            FolkEvent { target: bits(*tribe), ..named(FolkEventJobPosted, *job, name) }
+        }
+        JobClaimed { job, name, .. } => named(FolkEventJobClaimed, *job, name),
+        JobLeft { job, name, .. } => named(FolkEventJobLeft, *job, name),
+        JobEnded { job, name, tribe, outcome, .. } => {
+            FolkEvent { target: bits(*tribe), ..named(FolkEventJobEnded, *job, name) }
+                .ended(outcome, texts)
+        }
+        Reported { tribe, tidings, about, .. } => FolkEvent {
+            target: tribe.to_bits(),
+            ..named(FolkEventReported, about.to_bits(), &word(tidings))
+        },
+        Crisis { need, .. } => named(FolkEventCrisis, 0, need),
+        Planned { goal, steps, .. } => named(FolkEventPlanned, steps.len() as u64, goal),
+        Hopeless { need, reason, .. } => FolkEvent {
+            name: texts.keep(need),
+            text: texts.keep(reason),
+            ..of(FolkEventHopeless, 0)
+        },
+        Evolved { stage, .. } => named(FolkEventEvolved, 0, stage),
+        &Stepped { from, to, .. } => {
+            FolkEvent { from: from.into(), to: to.into(), ..of(FolkEventStepped, 0) }
+        }
+        Struck { target, technique, blow, damage, .. } => {
+            let (name, text) = (texts.keep(technique), texts.keep(&word(blow)));
+            FolkEvent {
+                name,
+                text,
+                target: target.to_bits(),
+                amount: damage.to_f64(),
+                ..of(FolkEventStruck, 0)
+            }
+        }
+        Fought { against, fitness, .. } => {
+            FolkEvent { amount: fitness.to_f64(), ..named(FolkEventFought, 0, against) }
+        }
+        SkirmishEnded { skirmish, winner, .. } => FolkEvent {
+            amount: winner.map_or(-1.0, |side| side as f64),
+            ..of(FolkEventSkirmishEnded, *skirmish)
+        },
+        _ => return None,
+    })
+}
+
 /// The events of the last `folk_step` or `folk_advance`, in order. Commands can be given while going
 /// through them.
 ///
@@ -395,10 +506,7 @@ pub unsafe extern "C" fn folk_set_event_filter(
             let things = array(def.things, def.thing_count, "things")?;
             if !def.kinds.is_null() {
                 let known = |&kind: &i32| {
-                    KINDS
-                        .get(kind as usize)
-                        .copied()
-                        .ok_or_else(|| invalid(format!("{kind} is not a kind of event")))
+                    kind_of(kind).ok_or_else(|| invalid(format!("{kind} is not a kind of event")))
                 };
                 filter = filter.kinds(&kinds.iter().map(known).collect::<Checked<Vec<_>>>()?);
                 let wanted =

@@ -14,7 +14,7 @@ use crate::{
         Checked, Definition, Fault, Out, Room, array, definition, destroy, guard, initialise,
         invalid, null, optional, text,
     },
-    world::{Host, with},
+    world::{Host, with, with_host},
 };
 
 /// A file in memory.
@@ -220,6 +220,37 @@ pub unsafe extern "C" fn folk_warnings(
         with(world, |world| {
             let warnings: Vec<_> = world.warnings().iter().map(ToString::to_string).collect();
             Room::new(out, capacity, count)?.print(&warnings.join("\n\n"))
+        })
+    }
+}
+
+/// Takes on edited files and keeps the state. With a null `def` it reads the same folder again, and keeps
+/// the console's edits. Broken files change nothing. `report`, which may be null, gets what had to be
+/// reset, a line each. Ids stay good, but maps have to be looked up again.
+///
+/// The world owns the report, until the next call of this function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_reload(
+    world: *mut FolkWorld,
+    def: *const FolkWorldDef,
+    report: *mut *const c_char,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            let notes = match &mut host.console {
+                _ if !def.is_null() => {
+                    let source = Source::read(&definition(def)?)?;
+                    let notes = host.world.reload(&source.builder())?;
+                    (host.source, host.console) = (source, None);
+                    notes.join("\n")
+                }
+                Some(console) if console.source().is_some() => console
+                    .execute(&mut host.world, "reload")
+                    .map_err(|error| Fault(FolkResult::FolkBadWorld, error.to_string()))?,
+                Some(_) => String::new(),
+                None => host.world.reload(&host.source.builder())?.join("\n"),
+            };
+            Out::optional(report).set(host.loans.renew("reload").text(&notes))
         })
     }
 }

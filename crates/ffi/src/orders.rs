@@ -5,7 +5,7 @@ use std::{ffi::c_char, ptr};
 use townsfolk::Order;
 
 use crate::{
-    FolkBool, FolkEvent, FolkId, FolkResult, FolkWorld,
+    FolkAmount, FolkBool, FolkEvent, FolkId, FolkResult, FolkWorld,
     boundary::{Definition, Out, Room, answer, definition, initialise, invalid, optional, text},
     values::{bits, maybe, thing, value},
     world::{with, with_host},
@@ -41,7 +41,7 @@ unsafe impl Definition for FolkOrderDef {
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct FolkOrderWhy {
-    /// The number that giving it returned, unless it is the routine.
+    /// The number that giving it returned, unless it is the routine or a reaction.
     pub order: u64,
     /// The actions that it is in, outermost first.
     pub actions: *const *const c_char,
@@ -69,6 +69,14 @@ pub struct FolkWhy {
     pub orders: *const FolkOrderWhy,
     /// How many.
     pub order_count: usize,
+    /// The options that it weighs, each with its score.
+    pub options: *const FolkAmount,
+    /// How many.
+    pub option_count: usize,
+    /// The steps that are left of its plan.
+    pub plan: *const *const c_char,
+    /// How many.
+    pub plan_count: usize,
     /// The last action that failed, and why. It may be empty.
     pub last_failure: *const c_char,
 }
@@ -217,11 +225,29 @@ pub unsafe extern "C" fn folk_why(
                     begun,
                 }
             });
+            let (options, option_count) = loan.array(&why.options, |loan, it| FolkAmount {
+                name: loan.text(&it.name),
+                amount: it.score.to_f64(),
+            });
+            let (plan, plan_count) = loan.lines(&why.plan);
             let failure =
                 why.last_failure.as_ref().map(|last| format!("{}: {}", last.action, last.failure));
             let [text, status, last_failure] = [Some(why.to_string()), why.status, failure]
                 .map(|it| loan.text(&it.unwrap_or_default()));
-            answer(out, FolkWhy { text, status, orders, order_count, last_failure })
+            answer(
+                out,
+                FolkWhy {
+                    text,
+                    status,
+                    orders,
+                    order_count,
+                    options,
+                    option_count,
+                    plan,
+                    plan_count,
+                    last_failure,
+                },
+            )
         })
     }
 }

@@ -271,6 +271,7 @@ pub unsafe extern "C" fn folk_apply(
             Out::optional(reply).set(match world.apply(command)? {
                 Reply::Spawned(id) => id.to_bits(),
                 Reply::Ordered(number) | Reply::Numbered(number) => number,
+                Reply::Attempted(came_off) => came_off.into(),
                 _ => 0,
             })
         })

@@ -4,8 +4,10 @@ use eframe::egui::{Button, DragValue, Grid, RichText, Ui};
 use townsfolk::{Amount, Id, OrderWhy, Why};
 
 use crate::{
+    goals,
     session::Session,
-    theme::{ACCENT, BAD, FAINT, GOOD, RULE, TEXT, card, name_box, section},
+    society,
+    theme::{ACCENT, BAD, FAINT, GOOD, RULE, TEXT, card, meter, name_box, section, short},
 };
 
 /// Returns a bin that is to be charted.
@@ -43,18 +45,25 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<String> {
             }
         }
     });
+    society::tribe(ui, session, id);
     reasons(ui, session, id, &why);
+    if session.character().is_some() {
+        goals::show(ui, session, id, &why.goals);
+    }
+    let has_bags = society::bags(ui, session, id);
 
     let (world, owner) = (&session.world, session.word_for(id));
     let bins = owned(world.bins_of(id).unwrap_or_default());
     let items: Vec<_> = world
         .items_of(id)
         .into_iter()
+        .filter(|_| !has_bags)
         .map(|(item, count)| (format!("bag[{item}]"), count))
         .collect();
     let is_named = world.name(id).is_some();
     let charted = amounts(ui, session, "Bins", &owner, &[bins, items].concat());
     links(ui, session, id);
+    beliefs(ui, session, id, &why);
     charted.map(|bin| if is_named { format!("{owner}.{bin}") } else { bin })
 }
 
@@ -114,16 +123,55 @@ fn reasons(ui: &mut Ui, session: &mut Session, id: Id, why: &Why) {
     if !why.orders.iter().any(|order| order.running) {
         why.status.iter().for_each(|status| _ = ui.colored_label(GOOD, status));
     }
+    why.state.iter().for_each(|state| _ = ui.weak(format!("in the state {state}")));
+    scores(ui, why);
+    notes(ui, "Plan", why.plan.iter().enumerate().map(|(at, step)| format!("{}. {step}", at + 1)));
     notes(ui, "Notes", why.notes.iter().cloned());
     if let Some(last) = &why.last_failure {
         section(ui, &format!("Last failure · {}", session.world.time_at(last.tick)));
         ui.colored_label(BAD, format!("{}: {}", last.action, last.failure));
+        why.earlier_failures
+            .iter()
+            .for_each(|it| _ = ui.weak(format!("{}: {}", it.action, it.failure)));
+    }
+}
+
+fn scores(ui: &mut Ui, why: &Why) {
+    if !why.options.is_empty() {
+        section(ui, "Scores");
+    }
+    let most = why.options.iter().map(|option| option.score.to_f64()).fold(1.0, f64::max);
+    for option in &why.options {
+        let text = format!("{}{}", option.name, if option.resting { " (rests)" } else { "" });
+        meter(
+            ui,
+            option.score.to_f64() / most,
+            if option.running { ACCENT } else { FAINT },
+            &short(option.score),
+            &text,
+        );
+    }
+}
+
+/// All that a character believes. What its plan rests on is lit.
+fn beliefs(ui: &mut Ui, session: &Session, id: Id, why: &Why) {
+    let beliefs = session.world.beliefs(id).unwrap_or_default();
+    if !beliefs.is_empty() {
+        section(ui, "Beliefs");
+    }
+    for belief in &beliefs {
+        let colour = if why.beliefs.contains(belief) { ACCENT } else { FAINT };
+        ui.label(RichText::new(belief.to_string()).size(12.0).color(colour));
     }
 }
 
 fn order_heading(ui: &mut Ui, session: &mut Session, id: Id, order: &OrderWhy) {
     ui.horizontal(|ui| {
-        let name = order.order.map_or("Routine".into(), |number| format!("Order {number}"));
+        let name = match (order.order, &order.reaction) {
+            (Some(number), _) => format!("Order {number}"),
+            (_, Some(reaction)) => format!("Reaction {reaction}"),
+            _ => "Routine".into(),
+        };
         ui.colored_label(if order.running { ACCENT } else { FAINT }, name);
         let state = match (order.running, order.begun) {
             (true, _) => "running",

@@ -1,9 +1,9 @@
 use std::collections::VecDeque;
 
 use eframe::egui::{Color32, RichText, ScrollArea, Ui};
-use townsfolk::{Event, Id, What, World};
+use townsfolk::{Event, Id, What, World, society::SocietyEvent, story::StoryEvent};
 
-use crate::theme::{BAD, FAINT, GOLD, TEXT};
+use crate::theme::{BAD, FAINT, GOLD, GOOD, TEXT};
 
 /// The latest of what was said and done.
 #[derive(Default)]
@@ -31,6 +31,18 @@ impl Journal {
                 }
                 What::Verb { name, arguments, .. } => (format!("{name} {arguments}"), TEXT),
                 What::Failed { action, failure, .. } => (format!("{action}: {failure}"), BAD),
+                What::GoalReached { goal, .. } => (format!("reaches the goal: {goal}"), GOOD),
+                What::Reacted { to, .. } => (format!("reacts to {to}"), TEXT),
+                What::Told { listener, about, .. } => {
+                    (format!("tells {} of {}", world.label(*listener), world.label(*about)), FAINT)
+                }
+                What::Story(StoryEvent::Quest { quest, stage, .. }) => {
+                    (format!("{quest}: {stage}"), GOOD)
+                }
+                What::Society(event) => match society(world, event) {
+                    Some(told) => told,
+                    None => continue,
+                },
                 What::Door { .. } if event.who == selected => {
                     let map = event.map.and_then(|map| world.map_info(map).ok());
                     (format!("enters {}", map.map_or("", |map| map.name)), FAINT)
@@ -74,4 +86,21 @@ impl Journal {
         );
         chosen
     }
+}
+
+fn society(world: &World, event: &SocietyEvent) -> Option<(String, Color32)> {
+    Some(match event {
+        SocietyEvent::Traded { with, .. } => (format!("trades with {}", world.label(*with)), TEXT),
+        SocietyEvent::JobClaimed { name, .. } => (format!("takes the job {name}"), FAINT),
+        SocietyEvent::Crisis { need, .. } => (format!("{need} is critical"), BAD),
+        SocietyEvent::Hopeless { need, reason, .. } => {
+            (format!("cannot restore {need}: {reason}"), BAD)
+        }
+        SocietyEvent::Planned { steps, .. } => (format!("plans: {}", steps.join(", ")), TEXT),
+        SocietyEvent::Evolved { stage, .. } => (format!("reaches {stage}"), GOOD),
+        SocietyEvent::Struck { target, technique, damage, .. } => {
+            (format!("{technique} on {}, for {damage}", world.label(*target)), TEXT)
+        }
+        _ => return None,
+    })
 }

@@ -6,12 +6,14 @@
 mod brush;
 mod charts;
 mod costs;
+mod goals;
 mod graph;
 mod inspector;
 mod journal;
 mod outline;
 mod prompt;
 mod session;
+mod society;
 mod stage;
 mod talk;
 mod theme;

@@ -82,3 +82,18 @@ pub fn short(amount: townsfolk::Amount) -> String {
 pub fn name_box(response: &eframe::egui::Response, name: &str) {
     response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
 }
+
+/// A bar that is filled to a share, with its figure and what it measures.
+pub fn meter(ui: &mut Ui, share: f64, colour: Color32, figure: &str, text: &str) {
+    ui.horizontal(|ui| {
+        let (bar, _) = ui.allocate_exact_size(vec2(56.0, 7.0), eframe::egui::Sense::hover());
+        ui.painter().rect_filled(bar, 3.0, RULE);
+        ui.painter().rect_filled(
+            bar.with_max_x(bar.left() + bar.width() * share.clamp(0.0, 1.0) as f32),
+            3.0,
+            colour,
+        );
+        ui.monospace(format!("{figure:<5.5}"));
+        ui.add(eframe::egui::Label::new(RichText::new(text).color(colour)).truncate());
+    });
+}

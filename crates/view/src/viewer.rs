@@ -110,7 +110,7 @@ impl Viewer {
             self.drawer = Drawer::Talk;
         }
         self.charts.follow(&self.session);
-        self.costs.follow(&self.session);
+        self.costs.follow(&mut self.session);
 
         let frame = Frame::new().fill(PANEL).inner_margin(10);
         Panel::top("bar")
@@ -311,7 +311,7 @@ impl Viewer {
                 }
             }
             Drawer::Charts => self.charts.show(ui, &self.session.world),
-            Drawer::Cost => self.costs.show(ui, &self.session),
+            Drawer::Cost => self.costs.show(ui),
         }
         ui.take_available_space();
     }

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use townsfolk::{Event, Failure, Id, Outcome, What, World};
+use townsfolk::{Event, Failure, Id, Outcome, What, World, story::StoryEvent};
 
 use super::map_name;
 
@@ -76,6 +76,38 @@ fn fields(world: &World, what: &What) -> Value {
             json!({ "name": **name, "target": label(target), "times": times })
         }
         What::VerbStopped { ticket, .. } => json!({ "ticket": ticket }),
+        What::Story(event) => story_fields(world, event),
+        _ => json!({}),
+    }
+}
+
+fn story_fields(world: &World, event: &StoryEvent) -> Value {
+    match event {
+        StoryEvent::Began { script, name, .. } => {
+            json!({ "event": "began", "script": script, "name": **name })
+        }
+        StoryEvent::Ended { script, name, outcome, .. } => {
+            let why = if let Outcome::Failed(why) = outcome { Some(why.to_string()) } else { None };
+            json!({ "event": "ended", "script": script, "name": **name, "outcome": outcome.name(), "reason": why })
+        }
+        StoryEvent::Shown { prompt, .. } => json!({
+            "event": "shown",
+            "script": prompt.script,
+            "id": *prompt.id,
+            "text": prompt.text,
+            "options": prompt.options,
+        }),
+        StoryEvent::Cleared { script, .. } => json!({ "event": "cleared", "script": script }),
+        StoryEvent::TalkBegan { speaker, .. } => {
+            json!({ "event": "talk_began", "speaker": *world.label(*speaker) })
+        }
+        StoryEvent::TalkEnded { speaker, .. } => {
+            json!({ "event": "talk_ended", "speaker": *world.label(*speaker) })
+        }
+        StoryEvent::Learned { topic, .. } => json!({ "event": "learned", "topic": **topic }),
+        StoryEvent::Quest { quest, stage, done, .. } => {
+            json!({ "event": "quest", "quest": **quest, "stage": **stage, "done": done })
+        }
         _ => json!({}),
     }
 }

@@ -93,6 +93,9 @@ pub struct CityArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=2_000_000))]
     #[arg(required_unless_present = "economy")]
     characters: Option<u32>,
+    /// Give each a schedule, needs, goals and beliefs, instead of a fixed round
+    #[arg(long)]
+    minds: bool,
     /// Add industry, power, shops, pollution and a zone
     #[arg(long)]
     economy: bool,
@@ -172,10 +175,15 @@ fn overworld(args: &OverworldArgs) -> Result<Output> {
     args.job.write(&format!("a land of {}", counted(land.towns().len(), "town")), &land.files())
 }
 
-fn city(CityArgs { streets, characters, economy, carriers, job }: &CityArgs) -> Result<Output> {
+fn city(
+    CityArgs { streets, characters, minds, economy, carriers, job }: &CityArgs,
+) -> Result<Output> {
     let characters = characters.unwrap_or(0);
     let mut city = City::new(characters).seed(job.seed);
     let mut people = counted(characters as usize, "character");
+    if *minds {
+        city = city.minds();
+    }
     if *economy {
         city = city.economy(*carriers);
         people += &format!(" and {}", counted(*carriers as usize, "carrier"));

@@ -96,6 +96,7 @@ fn generate(call: &mut Call<'_>) -> Outcome {
         "city" => {
             let mut city =
                 keys.set(City::new(500), "characters", |_, [n]| City::new(n))?.seed(seed);
+            city = keys.set(city, "minds", |it, [n]| if n > 0 { it.minds() } else { it })?;
             city = keys.set(city, "carriers", |it, [n]| it.economy(n.clamp(25, 1_000_000)))?;
             keys.end()?;
             replace(call, city.files()?)

@@ -3,6 +3,7 @@
 mod content;
 mod generators;
 mod maps;
+mod minds;
 mod questions;
 mod session;
 mod story;
@@ -16,6 +17,7 @@ pub(crate) fn standard() -> Vec<Command> {
         things::commands(),
         content::commands(),
         generators::commands(),
+        minds::commands(),
         questions::commands(),
         story::commands(),
         session::commands(),

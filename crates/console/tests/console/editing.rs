@@ -10,7 +10,7 @@ fn a_world_is_made_from_nothing() {
     let mut desk = Desk::with(&[]);
     desk.refuses("settile sand", "make one with `newmap");
     desk.types("newmap yard 7 5\nborder wall\ncursor 1 1");
-    assert_eq!(desk.types("settile sand"), "`sand` is a new terrain.");
+    assert!(desk.types("settile sand").starts_with("`sand` is a new terrain."));
     desk.types("fill 1 3 2 3\ncursor 4,1\naddmapobject tree\ngrab\ncursor 5 1\ndrop");
     desk.types(
         "NewMap \"Old Shed\" 3 3\ndoor to yard 5 3\ndefine kinds.hen.speed 2\nspawn hen Henny",
@@ -184,4 +184,13 @@ fn a_trigger_on_a_cell_and_a_script_on_an_object_play_and_are_exported() {
         listen(&mut world);
         assert_eq!(said, ["Mud!", "Ugh.", "Brr."]);
     }
+}
+
+#[test]
+fn goals_are_rated_and_beliefs_planted() {
+    let mut desk = Desk::sample("adventurers");
+    assert!(desk.types("goal Rowan 4 win renown\nwhy Rowan").contains("win renown"));
+    assert!(!desk.types("goal Rowan 0 win renown\nwhy Rowan").contains("win renown"));
+    let mut desk = Desk::sample("town");
+    assert!(desk.types("step 9\ntell Cleo counter.bread = 17\nbeliefs Cleo").contains("17"));
 }

@@ -41,7 +41,7 @@ fn edits_to_the_town_change_their_own_lines_and_no_others() {
     };
     assert_eq!(
         new_lines("maps.toml"),
-        ["#.~......................####..#", "green = \"square 11,10 to 15,13\""]
+        ["#.~......................####..#", "green = \"square 9,10 to 13,13\""]
     );
     assert_eq!(
         new_lines("people.toml"),

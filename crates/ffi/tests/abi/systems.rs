@@ -57,3 +57,79 @@ fn an_editors_properties_make_a_character_and_come_back() {
         back.iter().any(|pair| [string(pair.key), string(pair.value)] == ["sound", "chirp.ogg"])
     );
 }
+
+#[test]
+fn a_goal_stack_is_read_rated_and_steered() {
+    let world = Owned::new(&format!("{YARD}\ngoals.rich.any = ['self.gold >= 9', 'self in shed']"));
+    let (w, ada, rich) = (world.0, world.find(c"Ada"), c"rich".as_ptr());
+    unsafe {
+        ok(folk_set_goal(w, ada, rich, 2));
+        ok(folk_choose_branch(w, ada, rich, 1));
+        refused(folk_choose_branch(w, ada, rich, -2), FolkInvalid, "not a branch");
+        let goal = all(|out, room, count| folk_goals(w, ada, out, room, count))[0];
+        let steps = items(goal.steps, goal.step_count);
+        assert_eq!(
+            (goal.stars, steps[0].taken, steps[0].any, steps[0].branch_count),
+            (2.0, 1, 1, 2)
+        );
+        assert_eq!(string(steps[1].name), "self in shed");
+    }
+    assert_eq!(world.until(FolkEventGoalReached).who, ada);
+}
+
+#[test]
+fn a_reload_keeps_the_state_and_a_broken_one_changes_nothing() {
+    let world = Owned::new(YARD);
+    let ada = world.find(c"Ada");
+    ok(unsafe { folk_set_bin(world.0, ada, c"gold".as_ptr(), 9.0) });
+    let reload = |text: String| {
+        let file =
+            FolkFile { path: c"world.toml".as_ptr(), bytes: text.as_ptr(), count: text.len() };
+        let def =
+            FolkWorldDef { files: &raw const file, file_count: 1, ..default(folk_init_world_def) };
+        unsafe { folk_reload(world.0, &raw const def, null_mut()) }
+    };
+    refused(reload(YARD.replace("speed", "sped")), FolkBadWorld, "sped");
+    ok(reload(YARD.replace("bins = {", "bins = { mana = 3,")));
+    assert_eq!([c"gold", c"mana"].map(|bin| world.bin(ada, bin)), [9.0, 3.0]);
+}
+
+#[test]
+fn items_move_between_bags_and_are_bartered() {
+    let bags = "speed = 4, bags.prefer = [{ items = 'sword', into = 'equip', most = 1 }],";
+    let world = Owned::new(&(YARD.replace("speed = 4,", bags) + "items.sword.value = 3"));
+    let (w, ada, zoe, sword) = (world.0, world.find(c"Ada"), world.find(c"Zoë"), c"sword".as_ptr());
+    unsafe {
+        ok(folk_apply_effects(w, ada, 0, c"self.bag[sword] += 1".as_ptr()));
+        let bag = |id| all(|out, room, count| folk_bags(w, id, out, room, count))[0].bag;
+        refused(folk_move_item(w, ada, sword, 1.0, bag(ada) as i32, 3), FolkInvalid, "not a bag");
+        ok(folk_move_item(w, ada, sword, 1.0, bag(ada) as i32, FolkBag::FolkBagTrade as i32));
+        let deal = get(|out| folk_barter(w, zoe, ada, out));
+        assert_eq!(
+            (string(items(deal.takes, deal.take_count)[0].name), deal.pays + deal.waived),
+            ("sword".into(), 3.0)
+        );
+        assert_eq!(bag(zoe), FolkBag::FolkBagEquip);
+    }
+}
+
+#[test]
+fn a_tribe_posts_jobs_and_a_skirmish_is_played_to_its_end() {
+    let world = Owned::sample("tribes");
+    let (w, claimed) = (world.0, world.until(FolkEventJobClaimed));
+    unsafe {
+        let jobs = all(|out, room, count| folk_jobs(w, out, room, count));
+        let job = jobs.iter().find(|job| job.number == claimed.number).unwrap();
+        let tribe = get(|out| folk_tribe(w, job.tribe, out));
+        assert!(items(tribe.members, tribe.member_count).contains(&claimed.who));
+    }
+    let world = Owned::sample("skirmish");
+    let w = world.0;
+    unsafe {
+        world.step();
+        let number = all(|out, room, count| folk_skirmishes(w, out, room, count))[0];
+        (0..2).for_each(|side| ok(folk_drive_side(w, number, side, 1)));
+        while folk_play_turn(w, number) == FolkOk {}
+        assert_eq!(world.until(FolkEventSkirmishEnded).number, number);
+    }
+}

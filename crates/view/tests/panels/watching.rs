@@ -148,3 +148,14 @@ fn the_list_is_searched_by_name_or_by_a_condition() {
     window.fill("Search", "nobody");
     window.shows("THINGS · 0");
 }
+
+#[test]
+fn the_cost_panel_has_each_stage_and_the_work_of_a_step() {
+    let (mut window, _folder) = Window::of(YARD);
+    window.click("Cost");
+    window.shows("No step has been taken");
+    window.run("order Ada go to shed");
+    window.click("Step");
+    window.world().stage_costs().iter().for_each(|stage| window.shows(stage.name));
+    window.shows("1.0\nroutes found a step");
+}
