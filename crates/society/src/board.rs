@@ -99,6 +99,8 @@ pub(crate) const ORDER_PRIORITY: i16 = 1;
 const BEAT: u64 = 3;
 /// Seconds for which part of a crew waits for the rest.
 const PATIENCE: u64 = 60;
+/// What is posted on a board with more jobs than this is handed out in the next step.
+const SHORT_BOARD: usize = 64;
 const MOST_JOBS: usize = 1_000_000;
 
 pub(crate) fn seconds(state: &State, seconds: u64) -> u64 {
@@ -202,7 +204,16 @@ impl Society {
         (tribe, priority): (Option<Id>, Option<i16>),
     ) -> Result<u64, Failure> {
         self.can_post(cast.bodies.state, task, Some(target), tribe)?;
+        let was_unsettled = self.unsettled.contains(&tribe);
         let number = self.post(cast, task, target, tribe, Origin::Asked);
+        // Handing out after each of thousands of posts would take the square of their number.
+        let (state, board) = (&mut *cast.bodies.state, self.boards.entry(tribe).or_default());
+        if board.jobs.len() > SHORT_BOARD && !was_unsettled {
+            self.unsettled.remove(&tribe);
+            if std::mem::replace(&mut board.due, state.tick + 1) != state.tick + 1 {
+                state.wheel.set(board.due, Bell::Board.timer(tribe));
+            }
+        }
         priority.map_or(Ok(()), |priority| self.set_job_priority(number, priority)).map(|()| number)
     }
 
@@ -399,7 +410,8 @@ impl Society {
                 && job.crew.iter().all(waits);
             for &Hand { who, .. } in &job.crew {
                 let top = cast.row(who).and_then(|row| cast.minds[row].top_priority());
-                if is_in_vain || top > Some(ORDER_PRIORITY) || self.declines(&survey, who, false) {
+                // An edit to the content can take a worker's order away without a word.
+                if is_in_vain || top != Some(ORDER_PRIORITY) || self.declines(&survey, who, false) {
                     leavers.push((number, who, is_in_vain));
                 }
             }

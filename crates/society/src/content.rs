@@ -130,6 +130,8 @@ impl Content {
                 None => _ = reader.report.error(job.span, "the job `haul` is built in"),
             }
         }
+        content.job_names.add_aliases(&words.aliases);
+        content.technique_names.add_aliases(&words.aliases);
         let mut customs = Vec::new();
         for (Entry { key, span, .. }, kind) in kinds.iter().zip(&reader.state.kinds) {
             let tribe = sections.tribes.iter().find(|tribe| fold(&tribe.key) == fold(key));

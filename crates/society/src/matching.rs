@@ -247,11 +247,13 @@ impl Society {
             && self.members(job.board).iter().filter(kind_can).all(is_barred)
     }
 
+    fn wants_hands(&self, job: &Job) -> bool {
+        !job.is_barred && job.crew.len() < self.content.tasks[job.task].crew
+    }
+
     /// The jobs of a board that want hands, with those that are alike together.
     fn lots(&self, board: Option<Id>) -> Vec<SmallVec<[u64; 4]>> {
-        let is_open = |(_, job): &(u64, &Job)| {
-            !job.is_barred && job.crew.len() < self.content.tasks[job.task].crew
-        };
+        let is_open = |(_, job): &(u64, &Job)| self.wants_hands(job);
         let likeness = |(number, job): (u64, &Job)| {
             let is_fresh =
                 job.crew.is_empty() && job.shunned.is_empty() && job.progress == Amount::ZERO;
@@ -300,8 +302,9 @@ impl Society {
 
     /// Gives each open job the best free member, the best matches first.
     pub(crate) fn hand_out(&mut self, cast: &mut Cast<'_, '_>, board: Option<Id>) {
-        let mut lots = self.lots(board);
-        let free = if lots.is_empty() { Vec::new() } else { self.free_members(cast, board) };
+        let is_wanted = self.jobs_on(board).any(|(_, job)| self.wants_hands(job));
+        let free = if is_wanted { self.free_members(cast, board) } else { Vec::new() };
+        let mut lots = if free.is_empty() { Vec::new() } else { self.lots(board) };
         let mut matches = self.matches(&cast.bodies.survey(), &lots, &free);
         let (content, mut search) = (self.content.clone(), std::mem::take(&mut self.search));
         // Only one crew gathers at a time, or two could each hold half of the hands for ever.
@@ -334,7 +337,7 @@ impl Society {
                     Way::Open { cost, stand } => {
                         let time = walking(&survey, who, cost).saturating_add(best.labour);
                         // It goes back ahead of its equals, so that ties cost no more searches.
-                        let time = if time <= best.time + SLACK { 0 } else { time };
+                        let time = if time <= best.time.saturating_add(SLACK) { 0 } else { time };
                         spare_searches[best.lot] = spare_searches[best.lot].saturating_sub(1);
                         matches.push(Reverse(Match { time, stand: Some(stand), ..best }));
                     }

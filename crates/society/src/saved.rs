@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use townsfolk_lang::{Amount, Names};
+use townsfolk_lang::{Amount, Names, fold};
 use townsfolk_mind::Cast;
 use townsfolk_store::{Damaged, Id, Outcome, State};
 
@@ -17,6 +17,7 @@ use crate::{
     skirmish::Skirmish,
     society::Bell,
     strategy::{Plan, Progress, Step},
+    task::task_key,
     tribe::{MOST_CREDIT, Mood, Tribe},
 };
 
@@ -147,6 +148,25 @@ fn amount(millionths: i64) -> Amount {
     Amount::from_millionths(millionths.max(0))
 }
 
+/// The place among some names of a saved one, or else of what an alias has made of it.
+fn called<'a>(
+    state: &State,
+    name: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Option<usize> {
+    let find = |name: &str| names.clone().position(|other| fold(other) == fold(name));
+    find(name).or_else(|| find(state.words.renamed(name)?))
+}
+
+/// The task with a saved key, of which the name or the tribe type may have been renamed.
+fn task_called(society: &Society, state: &State, key: &str) -> Option<usize> {
+    let (name, owner) = key.strip_suffix(')')?.rsplit_once(" (")?;
+    let spellings = |name| [Some(name), state.words.renamed(name)].into_iter().flatten();
+    let mut keys =
+        spellings(name).flat_map(|name| spellings(owner).map(|it| task_key(name, Some(it))));
+    keys.find_map(|key| society.content.tasks.iter().position(|task| fold(&task.key) == fold(&key)))
+}
+
 impl SavedSociety {
     /// The society as it stands between steps; `None` if there is nothing to keep.
     pub fn of(society: &Society, state: &State) -> Option<Self> {
@@ -218,11 +238,7 @@ impl SavedSociety {
     ) -> Result<(Society, Vec<(Id, u64)>), Damaged> {
         let mut society = Society { content: current.content.clone(), ..Society::default() };
         let find = |name: &Name| {
-            let found = society
-                .content
-                .tasks
-                .iter()
-                .position(|it| townsfolk_lang::fold(&it.key) == townsfolk_lang::fold(name));
+            let found = task_called(&society, state, name);
             notes.extend(
                 found
                     .is_none()
@@ -278,13 +294,15 @@ impl SavedSociety {
     ) -> Result<(), Damaged> {
         let content = society.content.clone();
         let technique = |name: &str| content.technique_names.find(name).map(|index| index as usize);
+        let aggressor = |name: &Name| {
+            let is_current = content.roles.iter().any(|role| fold(&role.aggressor) == fold(name));
+            state.words.renamed(name).filter(|_| !is_current).map_or(name.clone(), Name::from)
+        };
         for SavedWeights { owner, rulebase: name, against, weights: saved, ceiling } in
             &self.weights
         {
-            let is_it = |it: &crate::rulebase::Rulebase| {
-                townsfolk_lang::fold(&it.name) == townsfolk_lang::fold(name)
-            };
-            let Some(index) = content.rulebases.iter().position(is_it) else {
+            let Some(index) = called(state, name, content.rulebases.iter().map(|it| &*it.name))
+            else {
                 notes.push(format!("the rulebase `{name}` is gone, and what was learned with it"));
                 continue;
             };
@@ -304,7 +322,7 @@ impl SavedSociety {
                     .push(format!("the rulebase `{name}` changed, so its weights were rebalanced"));
             }
             weights.ceiling = i64::from(*ceiling).min(tuition.most);
-            society.weights.insert((*owner, index, against.clone()), weights);
+            society.weights.insert((*owner, index, fold(&aggressor(against)).into()), weights);
         }
         for SavedEncounter { who, against, script: saved, foe, amounts } in &self.encounters {
             Damaged::unless(
@@ -319,7 +337,7 @@ impl SavedSociety {
             }
             let [health, quota, dealt] = amounts.map(amount);
             let encounter =
-                Encounter { against: against.clone(), script, foe: *foe, health, quota, dealt };
+                Encounter { against: aggressor(against), script, foe: *foe, health, quota, dealt };
             society.encounters.extend(fights.then_some((*who, encounter)));
         }
         for saved in &self.skirmishes {
@@ -401,7 +419,7 @@ impl SavedJob {
             SavedOrigin::Asked => Some(Origin::Asked),
             SavedOrigin::Standing => Some(Origin::Standing),
             SavedOrigin::Need(name) => custom
-                .and_then(|it| it.needs.iter().position(|it| it.name == *name))
+                .and_then(|it| called(state, name, it.needs.iter().map(|it| &*it.name)))
                 .map(Origin::Need),
             SavedOrigin::Plan => Some(Origin::Plan),
             SavedOrigin::Answer => Some(Origin::Answer),
@@ -529,7 +547,11 @@ impl SavedTribe {
             && steps.into_iter().all(|(at, step)| step.2.iter().all(|&it| (it as usize) < at));
         Damaged::unless(is_sound, "tribes")?;
         let mood = |need: &crate::custom::Need| {
-            let saved = self.moods.iter().find(|mood| mood.0 == need.name).cloned();
+            let saved = self
+                .moods
+                .iter()
+                .find(|mood| called(state, &mood.0, [&*need.name].into_iter()).is_some())
+                .cloned();
             let (_, credit, is_critical, hopeless) = saved.unwrap_or_default();
             Mood { credit: credit.clamp(-MOST_CREDIT, MOST_CREDIT), is_critical, hopeless }
         };

@@ -29,6 +29,8 @@ pub(crate) struct Foe {
 
 /// An enemy is forgotten when the tribe has taken stock so often without word of it.
 const MEMORY: u64 = 3;
+/// With more possible enemies than this, it is faster to ask who is near than where each is.
+const MANY: usize = 512;
 /// A member asks for help when an enemy is within so many cells.
 const CLOSE: f64 = 3.0;
 
@@ -81,6 +83,11 @@ impl Society {
 
     /// Has every member look around and report.
     pub(crate) fn scout(&mut self, cast: &mut Cast<'_, '_>, id: Id, custom: &Custom) {
+        let kinds = custom.enemies.iter().flat_map(|&class| cast.bodies.state.of_class(class));
+        let are_many = kinds.map(<[Id]>::len).sum::<usize>() > MANY;
+        if are_many {
+            cast.bodies.take_census();
+        }
         let survey = cast.bodies.survey();
         let state = survey.state;
         let Some(tribe) = self.tribes.get_mut(&id) else { return };
@@ -108,7 +115,15 @@ impl Society {
         let sites = custom.sites.iter().flat_map(|&class| state.of_class(class)).flatten();
         let sites =
             sites.filter_map(near).filter(|it| it.0 != id && known.binary_search(&it.0).is_err());
-        let others = custom.enemies.iter().flat_map(|&class| state.of_class(class)).flatten();
+        let (mut others, mut around) = (Vec::new(), Vec::new());
+        for party in parties.iter().filter(|_| are_many) {
+            survey.neighbours(party.centre, party.radius, &mut around);
+            others.extend(around.iter().map(|neighbour| neighbour.0));
+        }
+        let kinds = custom.enemies.iter().flat_map(|&class| state.of_class(class));
+        let listed =
+            kinds.filter(|ids| !are_many || ids.first().is_some_and(|&it| state.row(it).is_none()));
+        let others = others.iter().chain(listed.flatten());
         let enemies = others.filter_map(near).filter(|it| self.is_enemy(&survey, id, custom, it.0));
         let seen = |(thing, place, party): (Id, Place, &Party<'_>)| {
             Some((thing, party.witness(&survey, place)?))

@@ -255,6 +255,28 @@ fn a_save_outlives_edits_to_its_jobs() {
     renamed.pass("1s");
 }
 
+#[test]
+fn an_alias_carries_a_job_over_to_its_new_name() {
+    let mut world = colony(&[("Ada", "colonist", "10,1"), ("Oak", "tree", "10,1")]);
+    world.post_job(NewJob::at("fell", world.id("Oak"))).unwrap();
+    world.play("10s");
+    let mut renamed =
+        yard(&format!("aliases.fell = 'chop'\n{}", COLONY.replace("fell =", "chop =")));
+    renamed.restore(&world.save()).unwrap();
+    assert_eq!(times(&renamed.pass("12s"), "chop"), 1);
+}
+
+#[test]
+fn a_long_board_is_handed_out_in_the_next_step() {
+    let mut world = colony(&[("Ada", "colonist", "1,1")]);
+    let (ada, here) = (world.id("Ada"), cells(&world, [3, 3, 3, 3]));
+    (0..3000).for_each(|_| _ = world.post_job(NewJob::on("sing", here)).unwrap());
+    let job = world.post_job(NewJob::on("dig", here)).unwrap();
+    assert_eq!(stall(&world, job).unwrap(), "it is about to be offered");
+    world.step();
+    assert_eq!(world.job_of(ada), Some(job));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(8), ..Default::default() })]
     #[test]

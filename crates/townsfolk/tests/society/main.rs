@@ -1,9 +1,11 @@
 //! Bags, jobs, tribes and fighters, through the public API.
 #![cfg(feature = "society")]
 
+mod adventurers;
 mod bags;
 mod fights;
 mod jobs;
+mod saves;
 mod tribes;
 mod valley;
 

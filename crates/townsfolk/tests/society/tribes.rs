@@ -224,6 +224,17 @@ fn members_report_enemies_ask_for_help_and_warn_of_an_invasion() {
     );
 }
 
+#[test]
+fn among_many_enemies_only_those_in_sight_are_reported() {
+    let toml =
+        "kinds.wolf.speed = 1\ntribes.clan.enemies = 'wolf'\ntiles.'yard 4,0 to 4,9' = 'wall'";
+    let mut things = vec![("wolf", "30,5"); 600];
+    things.extend([("wolf", "0,1"), ("wolf", "6,5")]);
+    let mut world = clan(toml, 1, &things);
+    world.pass("6s");
+    assert_eq!(info(&world).enemies, world.things("wolf")[600..601]);
+}
+
 const RIVER: &str = r#"
 kinds = { ford = {}, orchard = {} }
 tiles."yard 10,0 to 11,9" = "wall"
