@@ -6,6 +6,7 @@ mod maps;
 mod minds;
 mod questions;
 mod session;
+mod society;
 mod story;
 mod things;
 
@@ -20,6 +21,7 @@ pub(crate) fn standard() -> Vec<Command> {
         minds::commands(),
         questions::commands(),
         story::commands(),
+        society::commands(),
         session::commands(),
     ];
     groups.concat()

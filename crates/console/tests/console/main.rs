@@ -3,6 +3,7 @@
 mod editing;
 mod exporting;
 mod scripts;
+mod society;
 
 use std::{collections::BTreeSet, fs, path::Path};
 
