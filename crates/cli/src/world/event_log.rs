@@ -77,6 +77,7 @@ fn fields(world: &World, what: &What) -> Value {
         }
         What::VerbStopped { ticket, .. } => json!({ "ticket": ticket }),
         What::Story(event) => story_fields(world, event),
+        What::Society(event) => super::society_log::fields(world, event),
         _ => json!({}),
     }
 }

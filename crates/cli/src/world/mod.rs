@@ -12,6 +12,7 @@ mod new;
 mod picture;
 mod run;
 mod schema;
+mod society_log;
 mod story;
 mod talk;
 mod totals;

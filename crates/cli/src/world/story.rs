@@ -50,6 +50,10 @@ impl Story {
             What::Verb { name, arguments, .. } => {
                 (&mut self.deeds, format!("{name} {arguments}").trim_end().into())
             }
+            What::Society(event) => match super::society_log::deed(world, event) {
+                Some(line) => (&mut self.deeds, line),
+                None => return,
+            },
             What::Failed { action, failure, .. } => {
                 (&mut self.failures, format!("{action}: {failure}"))
             }

@@ -4,6 +4,7 @@ mod console;
 mod data;
 mod economy;
 mod pictures;
+mod society;
 mod story;
 mod worlds;
 
