@@ -63,8 +63,8 @@ struct Model {
     domain: Domain,
     /// By the planner's rule.
     prospects: Vec<Prospect>,
-    /// Why rules had to be left out.
-    left_out: Vec<String>,
+    /// Why rules had to be left out, each with the tribe's bins that it has to do with.
+    left_out: Vec<(String, Vec<String>)>,
 }
 
 fn thing_of(state: &State, id: Id, name: &str) -> Thing {
@@ -92,6 +92,11 @@ fn clock_of(facts: &impl townsfolk_lang::Facts) -> Thing {
         [("time", Time), ("hour", Hour), ("minute", Minute), ("day", Day), ("weekday", Weekday)];
     let add = |thing: Thing, (name, field)| thing.bin(name, facts.clock(field));
     fields.into_iter().fold(Thing::new("clock"), add)
+}
+
+/// An error of the planner, on one line.
+fn brief(error: planner::Error) -> String {
+    error.diagnostics().iter().map(|it| &*it.message).collect::<Vec<_>>().join("; ")
 }
 
 fn clause(need: &Need, least: Amount) -> String {
@@ -158,14 +163,37 @@ impl Society {
         let build = |prospects: &[Prospect]| {
             prospects.iter().fold(things.clone(), |builder, it| builder.rule(rule(it))).build()
         };
-        let mut left_out = Vec::new();
+        let bins_of = |task: &Task| -> Vec<String> {
+            let recruits = self.content.members.filter(|_| self.recruits(state, task) > 0);
+            let bins = task.rule.then.own_bins().chain(recruits);
+            bins.map(|bin| format!(".{}", state.words.bins.get(bin))).collect()
+        };
+        let is_idle = |&&task: &&usize| prospects.iter().all(|prospect| prospect.task != task);
+        let idle = custom.rules.iter().filter(is_idle).map(|&task| &self.content.tasks[task]);
+        let excuse = |task: &Task| {
+            let (name, able) = (&task.name, self.able_members(survey, Some(id), task).count());
+            let tool = task.tool.map(|tool| format!(", or the {},", state.words.items.get(tool)));
+            let site = task.at.map_or("way home", |class| state.words.classes.get(class));
+            match able < task.crew {
+                true => format!("too few members can do {name}"),
+                false => {
+                    format!("it lacks a {site} in reach{} for {name}", tool.unwrap_or_default())
+                }
+            }
+        };
+        let idle = idle.filter(|task| task.answers.is_none());
+        let mut left_out: Vec<_> = idle.map(|task| (excuse(task), bins_of(task))).collect();
         let domain = build(&prospects).or_else(|_| {
-            let why_not = |it: &Prospect| build(&[*it]).err().map(|error| error.to_string());
-            prospects.retain(|prospect| why_not(prospect).map(|why| left_out.push(why)).is_none());
+            prospects.retain(|prospect| {
+                let Err(why) = build(&[*prospect]) else { return true };
+                let bins = bins_of(&self.content.tasks[prospect.task]);
+                left_out.push((format!("it cannot plan with {}", brief(why)), bins));
+                false
+            });
             left_out.dedup();
             build(&prospects)
         });
-        Ok(Model { domain: domain.map_err(|error| error.to_string())?, prospects, left_out })
+        Ok(Model { domain: domain.map_err(brief)?, prospects, left_out })
     }
 
     /// Keeps a tribe's plan going, or makes one if it has cause to.
@@ -409,7 +437,7 @@ impl Model {
         seed: u64,
         fast: bool,
     ) -> Result<Vec<Step>, String> {
-        let goal = self.domain.goal(goal).map_err(|error| error.to_string())?;
+        let goal = self.domain.goal(goal).map_err(brief)?;
         let (start, options) =
             (self.domain.start(), || Options::new().budget(custom.budget).vary(seed, custom.vary));
         let outcome = match planner.plan_with(&goal, &start, options().fast(fast)) {
@@ -419,11 +447,12 @@ impl Model {
             outcome => outcome,
         };
         let plan = outcome.into_result().map_err(|reason| {
-            self.left_out
-                .iter()
-                .fold(reason.to_string(), |all, why| format!("{all}; it cannot plan with {why}"))
+            let reason = reason.to_string();
+            let bearing =
+                self.left_out.iter().filter(|it| it.1.iter().any(|bin| reason.contains(bin)));
+            bearing.fold(reason.clone(), |all, (why, _)| format!("{all}; {why}"))
         })?;
-        let order = plan.partial_order().map_err(|error| error.to_string())?;
+        let order = plan.partial_order().map_err(brief)?;
         let step = |(at, action): (usize, planner::Action<'_>)| {
             let Prospect { task, target, .. } = self.prospects[action.rule()];
             Step {

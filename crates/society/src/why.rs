@@ -334,7 +334,7 @@ impl Society {
             if names.is_empty() { "nothing".into() } else { names.join(", ") }
         };
         let mut notes =
-            vec![format!("{} members; knows of {}", tribe.members.len(), list(&tribe.known))];
+            vec![format!("members: {}; knows of {}", tribe.members.len(), list(&tribe.known))];
         for NeedInfo { name, level, met, critical, jobs, hopeless, .. } in &tribe.needs {
             let rounded = Amount::from_millionths(level.millionths() / 10_000 * 10_000);
             let mut note = format!("need {name}: {rounded} of {met}");

@@ -145,6 +145,19 @@ fn needs_drift_and_the_greater_gets_the_greater_share_of_the_jobs() {
     assert_eq!((times(&told, "nap"), world.value("Clan.rest")), (0, 2.0));
 }
 
+#[test]
+fn a_rule_that_cannot_be_planned_with_is_named_and_still_serves_day_to_day() {
+    let toml = r#"
+        [tribes.clan]
+        needs.luck = { met = 50, critical = 40, start = 0 }
+        rules.pray = { takes = "4s", then = "self.luck += random(1, 2)" }"#;
+    let mut world = clan(toml, 1, &[]);
+    world.pass("30s");
+    let reasons = world.reasons("Clan");
+    assert!(reasons.contains("it cannot plan with rule `pray`"), "{reasons}");
+    assert!(world.value("Clan.luck") >= 4.0);
+}
+
 const MINING: &str = r#"
 items = ["pick"]
 kinds.seam.bins.ore = { start = 2, max = 2, drift = "1/20h" }
@@ -252,7 +265,9 @@ rules.bridge = { at = "ford", crew = 3, takes = "10s", then = "self.bridges += 1
 fn three_build_a_bridge_which_opens_a_route() {
     let mut world = clan(RIVER, 2, &[("ford", "9,5"), ("orchard", "20,5")]);
     assert_eq!(done(&world.pass("60s")), []);
-    assert!(world.reasons("Clan").contains("next stage: expand; it has no plan for that"));
+    let reasons = world.reasons("Clan");
+    assert!(reasons.contains("next stage: expand; it has no plan for that"));
+    assert!(reasons.contains("too few members can do bridge"), "{reasons}");
     let third = world.spawn(Spawn::new("hand", "yard 0,0")).unwrap();
     world.set_link(third, "tribe", Some(world.id("Clan"))).unwrap();
     let told = world.pass("120s");
