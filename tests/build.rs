@@ -5,7 +5,7 @@
 
 use std::{fmt::Write, path::Path};
 
-const PAGES: [&str; 9] = [
+const PAGES: [&str; 10] = [
     "README.md",
     "docs/tutorial.md",
     "docs/world-files.md",
@@ -15,6 +15,7 @@ const PAGES: [&str; 9] = [
     "docs/minds.md",
     "docs/beliefs.md",
     "docs/embedding.md",
+    "docs/saves.md",
 ];
 
 fn blocks<'a>(text: &'a str, language: &str) -> Vec<&'a str> {

@@ -130,3 +130,12 @@ pub fn play_across_saves(world: &mut World, mut spare: World, duration: &str) ->
     }
     events
 }
+
+/// The names of all sample worlds.
+pub fn samples() -> Vec<String> {
+    let folders = std::fs::read_dir(sample_path("")).unwrap();
+    let mut names: Vec<_> =
+        folders.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}

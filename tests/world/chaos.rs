@@ -10,6 +10,8 @@ use townsfolk_tests::*;
 
 const WORLD: &str = r#"
 routes_per_step = 3
+thoughts_per_step = 2
+clock.start = "00:00"
 verbs.dance.waits = true
 hotspots = { pen = "yard 1,1 to 3,3", ledge = "cliff 0,0 to 7,2" }
 profiles = { big.size = 2, bird.smooth = true }
@@ -22,6 +24,8 @@ doors = [
 spawn = [
     { kind = "walker", at = "yard", count = 3 },
     { kind = "solid", at = "yard", count = 4 },
+    { kind = "thinker", at = "yard", count = 4 },
+    { kind = "till", at = "yard 5,5" },
     { kind = "bed", at = "random walker", count = 2 },
 ]
 [maps]
@@ -34,9 +38,30 @@ walker = { speed = 6, bins = { gold = { max = 5, drift = "-1/3s" } }, behaviour 
 solid = { extends = "walker", solid = true }
 bed.offers.rest = { takes = "1s", then = "self.gold += 2" }
 crate.solid = true
+till = { queue = 2, bins = { soup = { start = 3, max = 3, drift = "1/4s" } }, offers.sip = { takes = "1s", then = "target.soup -= 1; self.gold += 3" } }
+[kinds.thinker]
+extends = "walker"
+sight = 3
+machine = "gait"
+beliefs = { knows = "random till", memory = 5, fade = "9s", gossips = "1s", garbles = 0.3 }
+goals."self.gold > 4" = { stars = "self.gold", keep = true }
+reactions.broke = { on = "self.gold < 1", do = "make noise within 5" }
+reactions.nosy = { on = "noise", cooldown = "2s", priority = 7, do = "go to target" }
+reactions.shy = { on = "visible solid", cooldown = "3s", do = "crouch" }
+behaviour.utility = [
+    "pursue goals",
+    { score = "2 - self.gold", urgent = 1.5, do = "achieve self.gold > 2" },
+    { score = 0.3, schedule = [{ from = "00:05", to = "00:12", at = "ledge" }, { do = "wander" }] },
+]
+[machines.gait]
+upright.on = { move = "upright", stop = "upright", crouch = "low" }
+low = { speed = 2, after = "1s", next = "upright" }
 "#;
 
-const STEPS: [&str; 20] = [
+const STEPS: [&str; 23] = [
+    "'achieve self.gold > 3 and self in pen'",
+    "['sip', 'gossip with target', 'explore']",
+    "{ times = 2, utility = [{ score = 'self.gold', do = 'sip' }, { score = 1, do = 'pursue goals' }] }",
     "'go to cliff 7,4'",
     "'go to ledge'",
     "'go to b when possible'",
@@ -66,7 +91,7 @@ fn command(world: &World, [sort, a, b, c]: [usize; 4]) -> Option<Command> {
     let map = world.map(["yard", "yard", "cliff"][c % 3]).unwrap();
     let cell = IVec2::new((a % 8) as i32, (b % 5) as i32);
     let place = Place::new(map, cell.as_vec2());
-    Some(match sort % 24 {
+    Some(match sort % 26 {
         0..=8 => {
             let order = step(STEPS[c % STEPS.len()]).priority((b % 4) as i16 * 5).target(other?);
             Command::Order(who?, if sort % 5 == 0 { order.replacing() } else { order })
@@ -75,7 +100,7 @@ fn command(world: &World, [sort, a, b, c]: [usize; 4]) -> Option<Command> {
         10 => Command::Despawn(who?),
         11 => Command::Despawn(pick(&world.units(), a)?),
         12 | 13 => Command::Spawn(Spawn::new(
-            ["walker", "solid", "bed", "crate"][c / 3 % 4],
+            ["walker", "solid", "bed", "crate", "thinker", "till"][c / 3 % 6],
             &world.describe(place).ok()?,
         )),
         14 => {
@@ -105,6 +130,12 @@ fn command(world: &World, [sort, a, b, c]: [usize; 4]) -> Option<Command> {
                 .set("capacity", 1),
         ),
         22 => Command::SetBin(Some(world.find("gate").ok()?), "open".into(), (a % 3 > 0).into()),
+        23 => Command::SetGoal(
+            who?,
+            ["self in pen", "self.gold > 4"][b % 2].into(),
+            Some(c as u8 % 6).filter(|&n| n > 0),
+        ),
+        24 => Command::Tell(who?, "gate.open = 0".into(), other),
         _ => Command::PrepareRoutes,
     })
 }
@@ -178,6 +209,7 @@ proptest! {
                 prop_assert!(reply.is_ok() || world.hash() == before, "{command:?} was refused, but changed the world");
                 prop_assert_eq!(twin.apply(command), reply);
             }
+            prop_assert_eq!(world.verify(&mut spare), [""; 0]);
             prop_assert_eq!(spare.restore(&twin.save()), Ok(vec![]));
             std::mem::swap(&mut twin, &mut spare);
             for _ in 0..ticks {

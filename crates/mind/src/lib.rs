@@ -53,6 +53,7 @@ pub use mind::{Mind, NewOrder};
 pub use minds::Minds;
 pub use nature::{MIND_FIELDS, MIND_SPAWN_FIELDS};
 pub use planning::{Deliberator, Verdict};
+pub use pursuit::PackedGoals;
 pub use saved::SavedMinds;
 pub use tree::TreeId;
 pub use verbs::verbs;

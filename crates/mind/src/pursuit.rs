@@ -1,6 +1,7 @@
 //! Pursuing goals, and the host's hold on them. Each step of a stack is a frame, so it ends the
 //! moment that it holds.
 
+use serde::{Deserialize, Serialize};
 use townsfolk_lang::{Amount, Mistake};
 use townsfolk_store::{EventKind, Failure, Id, View, What};
 
@@ -14,6 +15,15 @@ use crate::{
     tree::Op,
 };
 
+/// A character's goals and the player's choices by name, to take to another world. It is frozen, as
+/// a save's types are.
+#[derive(Serialize, Deserialize)]
+pub struct PackedGoals {
+    /// With their stars in millionths, unless those are the kind's.
+    goals: Vec<(String, Option<i64>)>,
+    choices: Vec<(String, u8)>,
+}
+
 fn goal_of(frame: Frame) -> GoalId {
     GoalId { tree: frame.tree, n: Amount::from_millionths(frame.data as i64) }
 }
@@ -21,6 +31,20 @@ fn goal_of(frame: Frame) -> GoalId {
 impl Mind {
     /// The most goals that a character can hold, and the most choices among their branches.
     pub const MOST_GOALS: usize = 64;
+
+    /// Its goals, for another world.
+    pub fn pack_goals(&self, library: &Library) -> PackedGoals {
+        let title =
+            |goal: GoalId| library.goal(goal.tree).map(|def| def.title(goal.n)).unwrap_or_default();
+        let choices = self.rare.iter().flat_map(|rare| &rare.choices);
+        PackedGoals {
+            goals: self
+                .goals()
+                .map(|held| (title(held.goal), held.stars.map(Amount::millionths)))
+                .collect(),
+            choices: choices.map(|&(step, branch)| (title(step), branch)).collect(),
+        }
+    }
 
     /// The stack that the running order is in, from the bottom.
     pub(crate) fn pursued(&self, library: &Library) -> Vec<GoalId> {
@@ -92,6 +116,35 @@ impl Cast<'_, '_> {
             let goals: Vec<_> = goals.map(|entry| entry.goal).collect();
             goals.into_iter().filter(|&goal| mind.hold(goal, None, library)).count() > 0
         });
+    }
+
+    /// Gives a character just these goals, which have been [checked](Self::check_goals).
+    pub fn unpack_goals(&mut self, who: Id, packed: &PackedGoals) {
+        self.change(who, |mind, _| {
+            mind.rare().goals.iter_mut().for_each(|held| held.is_dropped = true);
+            true
+        });
+        for (name, stars) in &packed.goals {
+            let Ok(goal) = self.goal(name) else { continue };
+            let is_own = self.system.library.kind_goal(self.bodies.state, who, goal).is_some();
+            match stars.map(Amount::from_millionths) {
+                None if is_own => {
+                    _ = self.change(who, |mind, library| mind.hold(goal, None, library))
+                }
+                stars => _ = self.set_goal(who, name, stars.or(Some(2.into()))),
+            }
+        }
+        for (step, branch) in &packed.choices {
+            // A step that splits otherwise here is left to the character.
+            _ = self.choose_branch(who, step, Some((*branch).into()));
+        }
+    }
+
+    /// Whether every goal means something in this world.
+    pub fn check_goals(&mut self, packed: &PackedGoals) -> Result<(), Mistake> {
+        packed.goals.iter().try_for_each(|(name, _)| {
+            self.goal(name).map(|goal| self.system.library.sweep(goal.tree))
+        })
     }
 
     /// Sets the branch that a character takes at a step of its goals, or with none leaves it free.

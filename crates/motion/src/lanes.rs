@@ -92,3 +92,15 @@ impl Bodies<'_> {
         self.walks.iter().for_each(|walk| self.traffic.lanes.count(&walk.leg, 1));
     }
 }
+
+impl Lanes {
+    /// Each map's number, the ends and the count, for the lanes that are in use.
+    pub fn entries(&self) -> impl Iterator<Item = (usize, [Point; 2], u32)> {
+        let all = self
+            .maps
+            .iter()
+            .enumerate()
+            .flat_map(|(map, lanes)| lanes.iter().map(move |it| (map, it.ends, it.count)));
+        all.filter(|lane| lane.2 > 0)
+    }
+}

@@ -7,6 +7,7 @@
 //! only when that leg ends. A [`Survey`] reads the bodies, and can be shared between threads;
 //! [`Bodies`] changes them.
 
+mod audit;
 mod bodies;
 mod crowd;
 mod doors;

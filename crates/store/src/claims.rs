@@ -116,6 +116,24 @@ impl Claims {
         }
     }
 
+    /// All that it holds: what sort of claim each is, on which thing, and the rest as text.
+    pub(crate) fn entries(&self, state: &crate::State) -> Vec<(&'static str, Id, String)> {
+        let held = self
+            .held
+            .iter()
+            .map(|(&(thing, by), depth)| ("holder", thing, format!("{} {depth}", state.label(by))));
+        let counts = self.counts.iter().map(|(&thing, count)| ("count", thing, count.to_string()));
+        let lines = self.lines.iter().filter(|line| !line.1.is_empty());
+        let lines = lines.map(|(&thing, line)| ("line", thing, format!("{line:?}")));
+        let booked =
+            self.bookings.iter().flat_map(|(thing, bins)| bins.iter().map(move |it| (*thing, it)));
+        let booked = booked.filter(|(_, it)| it.1 != Booking::default());
+        let booked = booked.map(|(thing, (bin, it))| {
+            ("booking", thing, format!("{} {it:?}", state.words.bins.get(*bin)))
+        });
+        held.chain(counts).chain(lines).chain(booked).collect()
+    }
+
     /// Voids the claims on a thing that is gone.
     pub(crate) fn forget(&mut self, thing: Id) {
         self.lines.remove(&thing);

@@ -6,6 +6,7 @@
 //! A [`Store`] has two halves that can be borrowed apart: the [`Roster`], whose columns belong to
 //! the systems above, and the [`State`], which is all that a rule can read or write.
 
+mod audit;
 mod bin;
 mod claims;
 mod clock;
@@ -17,6 +18,7 @@ mod id;
 mod kind;
 mod layer;
 mod ledger;
+mod luggage;
 mod memory;
 mod question;
 mod roster;
@@ -31,6 +33,7 @@ mod tally;
 mod watch;
 mod wheel;
 
+pub use audit::mismatches;
 pub use bin::BinDef;
 pub use claims::{Booking, Claims};
 pub use clock::{CLOCK, Clock, Time};
@@ -42,6 +45,7 @@ pub use id::Id;
 pub use kind::{BINS, KIND_FIELDS, Kind, KindId, Senses, flatten_kinds, read_kinds};
 pub use layer::Layer;
 pub use ledger::{Entries, Ledger};
+pub use luggage::Luggage;
 pub use memory::{Believer, Fact, Memory, Source, View};
 pub use question::{Question, Questions, Topic};
 pub use roster::{Roster, Store, fetch};

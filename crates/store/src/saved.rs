@@ -1,7 +1,7 @@
 //! The store's part of a save, format 1. These types are frozen: their fields and order are the
 //! bytes on disk. Content is referred to by name, so that a save outlives edits to it.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use hecs::DynamicBundle;
 use serde::{Deserialize, Serialize};
@@ -217,6 +217,54 @@ impl SavedStore {
             state.questions.waiting.push_back(Question { who: id(who)?, number, topic });
         }
         Ok(Store { roster, state })
+    }
+
+    /// Every thing by its label, with each of its fields as text, and the labels of the agents.
+    pub fn things(&self) -> (BTreeMap<String, BTreeMap<String, String>>, Vec<String>) {
+        let mut labels = BTreeMap::new();
+        for kind in &self.kinds {
+            for (&bits, name) in kind.ids.iter().zip(&kind.names) {
+                let nameless =
+                    || format!("{} #{}", kind.name, Id::from_bits(bits).map_or(0, Id::index));
+                labels.insert(bits, name.as_ref().map_or_else(nameless, |name| name.to_string()));
+            }
+        }
+        let label = |bits: &u64| labels.get(bits).cloned().unwrap_or_default();
+        let amount = |amount: &i64| Amount::from_millionths(*amount).to_string();
+        let mut things = BTreeMap::new();
+        for kind in &self.kinds {
+            let (mut amounts, mut links) = (kind.amounts.iter(), kind.links.iter());
+            for (row, (bits, handle)) in kind.ids.iter().zip(&kind.handles).enumerate() {
+                let own = [
+                    ("kind", kind.name.to_string()),
+                    ("id", bits.to_string()),
+                    ("handle", handle.to_string()),
+                ];
+                let site = kind.sites.get(row).map(|site| ("site", format!("{site:?}")));
+                let own =
+                    own.into_iter().chain(site).map(|(key, value)| (format!("({key})"), value));
+                let bins = kind
+                    .bin_names
+                    .iter()
+                    .zip(&mut amounts)
+                    .map(|(name, it)| (name.to_string(), amount(it)));
+                let links = kind
+                    .link_names
+                    .iter()
+                    .zip(&mut links)
+                    .map(|(name, to)| (name.to_string(), label(to)));
+                things
+                    .insert(label(bits), own.chain(bins).chain(links).collect::<BTreeMap<_, _>>());
+            }
+        }
+        for (holder, bin, key, held) in &self.keyed {
+            let key = match key {
+                SavedKey::Item(item) => item.to_string(),
+                SavedKey::Thing(bits) => label(bits),
+            };
+            things.entry(label(holder)).or_default().insert(format!("{bin}[{key}]"), amount(held));
+        }
+        (things, self.agents.iter().map(label).collect())
     }
 
     /// The vocabulary that `current` was built with, and the names that the save's commands added.

@@ -61,7 +61,7 @@ pub struct State {
     keyed_by: BTreeSet<(Id, Id, u32)>,
     /// By index, what each character believes. Empty in a world where none does.
     pub(crate) memories: Vec<Vec<Memory>>,
-    watches: Watches,
+    pub(crate) watches: Watches,
 }
 
 /// A pure function of the host. `None` is a missing value.

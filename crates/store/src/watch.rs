@@ -115,6 +115,10 @@ impl Watches {
         self.inward.contains(thing.index())
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = (Watcher, Id, Aspect)> {
+        self.by_watcher.iter().copied()
+    }
+
     pub fn watchers(&self, thing: Id, aspect: Aspect) -> impl Iterator<Item = Watcher> {
         let all = (thing, aspect, Watcher::LEAST)..=(thing, aspect, Watcher::GREATEST);
         self.by_thing.range(all).map(|watch| watch.2)

@@ -14,6 +14,8 @@ use crate::{Area, Error, Place, Table, Value, World};
 pub enum Command {
     /// [`World::spawn`].
     Spawn(Spawn),
+    /// [`World::admit`].
+    Admit(Vec<u8>, String),
     /// [`World::despawn`].
     Despawn(Id),
     /// [`World::order`].
@@ -196,6 +198,7 @@ impl World {
         match command {
             Command::Spawn(spawn) => return self.spawn(spawn).map(Reply::Spawned),
             Command::Order(id, order) => return self.order(id, order).map(Reply::Ordered),
+            Command::Admit(pack, at) => return self.admit(&pack, &at).map(Reply::Spawned),
             Command::Despawn(id) => self.despawn(id),
             Command::Cancel(id, Some(order)) => self.cancel(id, order),
             Command::Cancel(id, None) => self.cancel_all(id),

@@ -7,7 +7,7 @@ use townsfolk_nav::{Cell, MapId};
 use townsfolk_sim::{Account, RuleWhy};
 use townsfolk_store::{Aspect, Failure, FailureKind, Id, KindId, Layer, Proposal, Site, Store};
 
-use crate::{Area, Error, Place, Value, World};
+use crate::{Area, Command, Error, Place, Value, World, replay::record};
 
 /// A layer, to read.
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +64,7 @@ impl World {
     /// Builds a unit with its top left cell at a place, and applies its kind's `cost`.
     /// [`Error::Failed`] says what is in the way, or what is lacking.
     pub fn build(&mut self, kind: &str, at: Place) -> Result<Id, Error> {
+        record!(self.build(kind, at), Command::Build(kind.into(), at));
         let (kind, site, cost) = self.quote(kind, at)?;
         cost.commit(&mut self.store.state);
         Ok(self.spawn_kind(kind, site))
@@ -106,6 +107,7 @@ impl World {
     /// Paints an area with a zone, or with none. What is built there stays.
     pub fn paint_zone(&mut self, area: impl Into<Area>, zone: Option<&str>) -> Result<(), Error> {
         let area = area.into();
+        record!(self.paint_zone(area, zone), Command::PaintZone(area, zone.map(String::from)));
         self.check_area(area)?;
         let zone = zone.map(|name| self.zone_number(name)).transpose()?;
         self.economy.paint(area.map, area.rect(), zone).map_err(Error::invalid)
@@ -170,7 +172,13 @@ impl World {
         area: impl Into<Area>,
         amount: impl Into<Value>,
     ) -> Result<(), Error> {
-        let (number, area, value) = (self.layer_number(name)?, area.into(), amount.into());
+        let area = area.into();
+        let amount = amount.into();
+        record!(
+            self.set_layer(name, area, amount),
+            Command::SetLayer(name.into(), area, amount.clone())
+        );
+        let (number, area, value) = (self.layer_number(name)?, area, amount);
         let amount =
             value.0.amount().ok_or_else(|| Error::invalid(format!("{value} is not an amount")))?;
         let state = &mut self.store.state;

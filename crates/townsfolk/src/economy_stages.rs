@@ -8,7 +8,7 @@ use townsfolk_sim::{Deed, SavedEconomy, Sections};
 pub(crate) use townsfolk_sim::{ECONOMY_FIELDS, Economy, UNIT_FIELDS};
 use townsfolk_store::{Damaged, EventKind, Id, KindId, Purpose, Site, Store, Timer, What};
 
-use crate::{World, costs::Stage, format::Gathered};
+use crate::{SaveError, World, costs::Stage, format::Gathered};
 
 /// Takes the economy's sections, and adds the names that every rule can use.
 pub(crate) fn sections(gathered: &mut Gathered, words: &mut Vocabulary) -> Sections {
@@ -141,4 +141,13 @@ impl World {
         };
         saved.restore(&self.economy, store, maps, notes)
     }
+}
+
+/// The economy's part of a save, for comparing.
+pub(crate) fn spell_out(bytes: &[u8]) -> Result<serde_json::Value, SaveError> {
+    let saved =
+        (!bytes.is_empty()).then(|| postcard::from_bytes::<SavedEconomy>(bytes)).transpose();
+    // By way of text, since a ledger's numbers can be too long for anything else.
+    let text = saved.ok().and_then(|saved| serde_json::to_string(&saved).ok());
+    text.and_then(|text| serde_json::from_str(&text).ok()).ok_or(SaveError::Damaged)
 }

@@ -5,7 +5,7 @@ use townsfolk_motion::{DoorDraft, Edit, Motion};
 use townsfolk_nav::{Cell, MapId, Rect};
 use townsfolk_store::{Id, KindId, Site};
 
-use crate::{Area, Error, Place, Table, World, assembly::check_name};
+use crate::{Area, Command, Error, Place, Table, World, assembly::check_name, replay::record};
 
 impl World {
     /// Sets the cells of an area to `floor`, `wall`, `ladder`, `platform` or a terrain.
@@ -14,6 +14,7 @@ impl World {
     /// who were built over step aside.
     pub fn set_tiles(&mut self, area: impl Into<Area>, tile: &str) -> Result<(), Error> {
         let area = area.into();
+        record!(self.set_tiles(area, tile), Command::SetTiles(area, tile.into()));
         self.motion.geography.set_tiles(area.map, area.rect(), tile).map_err(Error::mistake)?;
         Motion::ways_changed(&mut self.store);
         Ok(())
@@ -22,6 +23,7 @@ impl World {
     /// Adds a map, from the keys of `[maps.NAME]` other than `file`. A map of that name is
     /// replaced, and keeps its doors and all that is on it.
     pub fn set_map(&mut self, name: &str, map: Table) -> Result<MapId, Error> {
+        record!(self.set_map(name, map), Command::SetMap(name.into(), map.clone()));
         let old = self.motion.geography.find_map(name);
         self.check_new_name(name, KindId::MAP)?;
         let map = map.into_def();
@@ -61,6 +63,7 @@ impl World {
     /// Removes a map with its doors, and despawns its units, hotspots and carriers. It is refused while a
     /// character is on it.
     pub fn remove_map(&mut self, name: &str) -> Result<(), Error> {
+        record!(self.remove_map(name), Command::RemoveMap(name.into()));
         let map = self.map(name)?;
         if let Some(body) = self.bodies(map).first() {
             return Err(Error::invalid(format!("{} is still on `{name}`", self.label(body.id))));
@@ -75,8 +78,10 @@ impl World {
         Ok(())
     }
 
-    /// Adds a door, from the keys of `[[doors]]`. One with a `name` replaces the doors of that name.
+    /// Adds a door, from the keys of `[[doors]]`. It replaces any between the same places, and
+    /// those of its `name`.
     pub fn set_door(&mut self, door: Table) -> Result<(), Error> {
+        record!(self.set_door(door), Command::SetDoor(door.clone()));
         let mut door: Def = door.into_def();
         Error::unless(|report| townsfolk_motion::DOOR.check(&mut door, report).then_some(()))?;
         let known = self.store.state.words.things.len();
@@ -99,6 +104,7 @@ impl World {
 
     /// Removes the doors with a name, or those into and out of a place such as `square 7,1`.
     pub fn remove_door(&mut self, door: &str) -> Result<(), Error> {
+        record!(self.remove_door(door), Command::RemoveDoor(door.into()));
         self.edit(Edit::RemoveDoor(door.into()))?;
         self.drop_idle_gates();
         Ok(())
@@ -107,12 +113,16 @@ impl World {
     /// Rebuilds the indexes of the large maps that were edited, which makes their routes as fast
     /// as after loading. Routes are as short without it, so call it when a pause does no harm.
     pub fn prepare_routes(&mut self) {
-        self.motion.geography.prepare();
+        _ = self.recorded(&Command::PrepareRoutes, |world| {
+            world.motion.geography.prepare();
+            Ok(())
+        });
     }
 
     /// Puts a character, unit or hotspot somewhere else at once. A character goes to the nearest
     /// point where it fits, and carries on from there with what it was doing.
     pub fn teleport(&mut self, id: Id, to: Place) -> Result<(), Error> {
+        record!(self.teleport(id, to), Command::Teleport(id, to));
         self.movable(id)?;
         let to = self.exact(to)?;
         if let Some(row) = self.store.state.row(id) {
@@ -140,6 +150,11 @@ impl World {
         other.store.state.outbox.filter = std::mem::take(&mut self.store.state.outbox.filter);
         other.pace = std::mem::take(&mut self.pace);
         other.pace.reset();
+        #[cfg(feature = "story")]
+        {
+            // A language that is gone leaves the one in which the world is written.
+            _ = other.set_language(self.language());
+        }
         other.deciders.succeed(&mut self.deciders);
         (other.work, other.costs) = (self.work, std::mem::take(&mut self.costs));
         *self = other;

@@ -80,6 +80,9 @@ pub enum SaveError {
     /// The bytes are something else.
     #[error("this is not a townsfolk save")]
     NotASave,
+    /// The bytes are not a replay.
+    #[error("this is not a townsfolk replay")]
+    NotAReplay,
     /// A later version of the library wrote it.
     #[error("this save has format {0}, which only a newer townsfolk can read")]
     Newer(u32),

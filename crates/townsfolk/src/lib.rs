@@ -20,10 +20,12 @@
 //! ```
 
 mod assembly;
+mod audit;
 mod builder;
 mod command;
 mod costs;
 mod decisions;
+mod differences;
 #[cfg(feature = "economy")]
 mod economy;
 #[cfg_attr(not(feature = "economy"), path = "no_economy.rs")]
@@ -38,6 +40,7 @@ mod frame;
 mod migration;
 mod nudges;
 mod orders;
+mod replay;
 mod routes;
 mod save;
 mod scenery;
@@ -48,12 +51,14 @@ mod spawning;
 pub mod story;
 mod systems;
 mod things;
+mod transfer;
 mod value;
 mod world;
 
 pub use builder::WorldBuilder;
 pub use command::{Command, Order, OrderId, Reply, Spawn};
 pub use costs::StageCost;
+pub use differences::differences;
 #[cfg(feature = "economy")]
 pub use economy::{Carrier, LayerView};
 pub use error::{Error, LoadError, SaveError};
@@ -62,6 +67,7 @@ pub use finding::Query;
 pub use format::schema;
 pub use frame::Body;
 pub use glam::{self, IVec2, Vec2};
+pub use replay::{Replay, ReplayError};
 pub use routes::Route;
 pub use scenery::{Area, DoorInfo, MapInfo, Place};
 pub use townsfolk_lang::{Amount, Diagnostic, ParseAmountError, Severity};

@@ -116,6 +116,7 @@ impl World {
                 event.map.and_then(|map| new.map(&self.motion.geography.map(map)?.name).ok());
         }
         new.store.state.outbox.events.splice(..0, events);
+        new.record_anew(self.recorder.take());
         self.replace(new);
         Ok(notes)
     }

@@ -58,3 +58,7 @@ impl World {
         }
     }
 }
+
+pub(crate) fn spell_out(bytes: &[u8]) -> Result<serde_json::Value, crate::SaveError> {
+    Ok(serde_json::json!({ "bytes": bytes }))
+}

@@ -3,7 +3,7 @@
 use townsfolk_mind::{Belief, GoalStack, beliefs_of};
 use townsfolk_store::Id;
 
-use crate::{Error, Place, World};
+use crate::{Command, Error, Place, World, replay::record};
 
 impl World {
     /// A character's goals, each as a stack down to its next step.
@@ -17,6 +17,7 @@ impl World {
     /// A goal is a name under `[goals]` with its number filled in, such as `reach level 14`, or any
     /// condition. A character with no routine takes up `pursue goals` as one.
     pub fn set_goal(&mut self, id: Id, goal: &str, stars: u8) -> Result<(), Error> {
+        record!(self.set_goal(id, goal, stars), Command::SetGoal(id, goal.into(), Some(stars)));
         self.row(id)?;
         if !(1..=5).contains(&stars) {
             return Err(Error::invalid("a goal has 1 to 4 stars, or 5 for at once"));
@@ -27,6 +28,7 @@ impl World {
 
     /// Takes a goal away from a character, if it has it.
     pub fn drop_goal(&mut self, id: Id, goal: &str) -> Result<(), Error> {
+        record!(self.drop_goal(id, goal), Command::SetGoal(id, goal.into(), None));
         self.row(id)?;
         self.cast(|cast| cast.set_goal(id, goal, None)).map_err(Error::mistake)
     }
@@ -39,6 +41,10 @@ impl World {
         step: &str,
         branch: Option<usize>,
     ) -> Result<(), Error> {
+        record!(
+            self.choose_branch(id, step, branch),
+            Command::ChooseBranch(id, step.into(), branch)
+        );
         self.row(id)?;
         self.cast(|cast| cast.choose_branch(id, step, branch)).map_err(Error::mistake)
     }
@@ -53,6 +59,7 @@ impl World {
     ///
     /// It does not believe a teller whom it dislikes, nor what it has seen for itself in this tick.
     pub fn tell(&mut self, listener: Id, claim: &str, teller: Option<Id>) -> Result<(), Error> {
+        record!(self.tell(listener, claim, teller), Command::Tell(listener, claim.into(), teller));
         self.row(listener)?;
         teller.map(|teller| self.living(teller)).transpose()?;
         self.cast(|cast| cast.tell(listener, claim, teller)).map_err(Error::mistake)
@@ -60,6 +67,7 @@ impl World {
 
     /// Sets off a character's reactions `on` an event of this name. `from` is their `target`.
     pub fn signal(&mut self, id: Id, name: &str, from: Option<Id>) -> Result<(), Error> {
+        record!(self.signal(id, name, from), Command::Signal(id, name.into(), from));
         self.row(id)?;
         from.map(|from| self.living(from)).transpose()?;
         self.cast(|cast| cast.signal(id, name, from));
@@ -75,6 +83,10 @@ impl World {
         cells: f32,
         from: Option<Id>,
     ) -> Result<(), Error> {
+        record!(
+            self.make_noise(name, at, cells, from),
+            Command::MakeNoise(name.into(), at, cells, from)
+        );
         let at = self.exact(at)?;
         from.map(|from| self.living(from)).transpose()?;
         if !(0.0..=10_000.0).contains(&cells) {
@@ -87,6 +99,7 @@ impl World {
     /// Has a character take an action of its state machine, such as `jump`. Returns false, and
     /// changes nothing, if its present state has no edge for that.
     pub fn attempt(&mut self, id: Id, action: &str) -> Result<bool, Error> {
+        record!(self.attempt(id, action), Command::Attempt(id, action.into()));
         let row = self.row(id)?;
         Ok(self.cast(|cast| cast.attempt(row, action)).map_err(Error::mistake)?.is_ok())
     }

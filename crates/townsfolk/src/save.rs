@@ -15,12 +15,36 @@ const FORMAT: u32 = 1;
 /// Format 1. Its fields and their order are the bytes on disk. The economy's part, if the world
 /// has one, follows it.
 #[derive(Serialize, Deserialize)]
-struct SavedWorld {
-    store: SavedStore,
-    motion: SavedMotion,
-    minds: SavedMinds,
+pub(crate) struct SavedWorld {
+    pub store: SavedStore,
+    pub motion: SavedMotion,
+    pub minds: SavedMinds,
     /// The part of each optional system that has one, by its name.
-    systems: Vec<(String, Vec<u8>)>,
+    pub systems: Vec<(String, Vec<u8>)>,
+}
+
+/// Puts a signature, the format and a checksum before some bytes.
+pub(crate) fn seal(signature: &[u8; 8], body: &[u8]) -> Vec<u8> {
+    [&signature[..], &FORMAT.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body].concat()
+}
+
+/// Checks what [`seal`] put there, and gives the rest.
+pub(crate) fn unseal<'a>(signature: &[u8; 8], bytes: &'a [u8]) -> Result<&'a [u8], SaveError> {
+    let rest = bytes.strip_prefix(signature).ok_or(SaveError::NotASave)?;
+    let (format, rest) = rest.split_first_chunk().ok_or(SaveError::Damaged)?;
+    let (checksum, body) = rest.split_first_chunk().ok_or(SaveError::Damaged)?;
+    match u32::from_le_bytes(*format) {
+        newer if newer > FORMAT => Err(SaveError::Newer(newer)),
+        FORMAT if u64::from_le_bytes(*checksum) == xxh3_64(body) => Ok(body),
+        _ => Err(SaveError::Damaged),
+    }
+}
+
+/// A save's parts, and last the bytes of the economy's.
+pub(crate) fn decode(save: &[u8]) -> Result<(Sketch, SavedWorld, &[u8]), SaveError> {
+    let ((sketch, saved), economy) =
+        postcard::take_from_bytes(unseal(SIGNATURE, save)?).map_err(|_| SaveError::Damaged)?;
+    Ok((sketch, saved, economy))
 }
 
 impl World {
@@ -28,8 +52,7 @@ impl World {
     pub fn save(&self) -> Vec<u8> {
         let sketch =
             postcard::to_stdvec(&self.outline.sketch).expect("text and numbers always encode");
-        let state = [sketch, self.encode()].concat();
-        [&SIGNATURE[..], &FORMAT.to_le_bytes(), &xxh3_64(&state).to_le_bytes(), &state].concat()
+        seal(SIGNATURE, &[sketch, self.encode()].concat())
     }
 
     /// A hash of the whole state. It is the same on every machine and at any number of threads.
@@ -56,20 +79,14 @@ impl World {
     ///
     /// If the definition has changed since, the result lists what had to be reset.
     pub fn restore(&mut self, save: &[u8]) -> Result<Vec<String>, SaveError> {
-        let rest = save.strip_prefix(SIGNATURE).ok_or(SaveError::NotASave)?;
-        let (format, rest) = rest.split_first_chunk().ok_or(SaveError::Damaged)?;
-        let (checksum, state) = rest.split_first_chunk().ok_or(SaveError::Damaged)?;
-        match u32::from_le_bytes(*format) {
-            newer if newer > FORMAT => Err(SaveError::Newer(newer)),
-            FORMAT if u64::from_le_bytes(*checksum) == xxh3_64(state) => {
-                let (sketch, state) =
-                    postcard::take_from_bytes(state).map_err(|_| SaveError::Damaged)?;
-                let (saved, economy) =
-                    postcard::take_from_bytes(state).map_err(|_| SaveError::Damaged)?;
-                self.take_on(&saved, economy, &sketch).map_err(SaveError::mismatch)
-            }
-            _ => Err(SaveError::Damaged),
+        let (sketch, saved, economy) = decode(save)?;
+        let recorder = self.recorder.take();
+        let notes = self.take_on(&saved, economy, &sketch).map_err(SaveError::mismatch);
+        match notes {
+            Ok(_) => self.record_anew(recorder),
+            Err(_) => self.recorder = recorder,
         }
+        notes
     }
 
     /// Builds the new state beside the old, and changes over only when all of it is sound.

@@ -5,16 +5,18 @@ use std::sync::Arc;
 use townsfolk_lang::{Amount, Key, Mistake, Slot};
 use townsfolk_store::{Failure, FailureKind, Id, Kind, KindId, Purpose, Rule};
 
-use crate::{Error, Spawn, Value, World};
+use crate::{Command, Error, Spawn, Value, World, replay::record};
 
 impl World {
     /// Adds a character or a unit.
     pub fn spawn(&mut self, spawn: Spawn) -> Result<Id, Error> {
+        record!(self.spawn(spawn), Command::Spawn(spawn.clone()));
         self.spawn_one(spawn.0.into_def())
     }
 
     /// Removes a character, a unit or a hotspot. Its actions exit, and its claims are released.
     pub fn despawn(&mut self, id: Id) -> Result<(), Error> {
+        record!(self.despawn(id), Command::Despawn(id));
         self.movable(id)?;
         self.remove(id);
         Ok(())
@@ -76,6 +78,7 @@ impl World {
 
     /// Sets the host's own number for a thing. It is saved, and means nothing to the world.
     pub fn set_handle(&mut self, id: Id, handle: u64) -> Result<(), Error> {
+        record!(self.set_handle(id, handle), Command::SetHandle(id, handle));
         self.living(id)?;
         self.store.state.set_handle(id, handle);
         Ok(())
@@ -129,7 +132,12 @@ impl World {
     /// Sets a bin to a number or a truth. Out of the bin's range, it clamps or is refused, as an
     /// effect would.
     pub fn set_bin(&mut self, id: Id, bin: &str, amount: impl Into<Value>) -> Result<(), Error> {
-        let (slot, value) = (self.slot(id, bin)?, amount.into());
+        let amount = amount.into();
+        record!(
+            self.set_bin(id, bin, amount),
+            Command::SetBin(Some(id), bin.into(), amount.clone())
+        );
+        let (slot, value) = (self.slot(id, bin)?, amount);
         let amount =
             value.0.amount().ok_or_else(|| Error::invalid(format!("{value} is not an amount")))?;
         let state = &mut self.store.state;
@@ -142,6 +150,8 @@ impl World {
 
     /// Sets one of the world's own bins.
     pub fn set_global(&mut self, bin: &str, amount: impl Into<Value>) -> Result<(), Error> {
+        let amount = amount.into();
+        record!(self.set_global(bin, amount), Command::SetBin(None, bin.into(), amount.clone()));
         self.set_bin(self.store.state.global(), bin, amount)
     }
 
@@ -160,6 +170,7 @@ impl World {
 
     /// Points a link at a thing, or at none. A unit that `counts` the link refuses when it is full.
     pub fn set_link(&mut self, id: Id, link: &str, to: Option<Id>) -> Result<(), Error> {
+        record!(self.set_link(id, link, to), Command::SetLink(id, link.into(), to));
         let link = self.link_index(id, link)?;
         to.map(|to| self.living(to)).transpose()?;
         if let Some(full) = to.filter(|_| !self.store.state.can_link(id, link, to)) {
@@ -191,6 +202,10 @@ impl World {
         target: Option<Id>,
         effects: &str,
     ) -> Result<(), Error> {
+        record!(
+            self.apply_effects(actor, target, effects),
+            Command::ApplyEffects(actor, target, effects.into())
+        );
         actor.into_iter().chain(target).try_for_each(|id| self.living(id).map(drop))?;
         let then = self.store.state.words.effects(effects).map_err(Error::mistake)?;
         let (rule, dice) =

@@ -12,6 +12,7 @@ use crate::{
     economy_stages::Economy,
     frame::Pace,
     migration::Outline,
+    replay::Recorder,
     spawning::{KindPlan, Spots},
 };
 
@@ -38,6 +39,8 @@ pub struct World {
     pub(crate) spots: Spots,
     pub(crate) outline: Arc<Outline>,
     pub(crate) costs: Costs,
+    /// Away during a command or a step, so that what those do is not recorded.
+    pub(crate) recorder: Option<Box<Recorder>>,
     pub(crate) economy: Economy,
     #[cfg(feature = "story")]
     pub(crate) story: crate::story::Story,
@@ -97,6 +100,7 @@ impl World {
             spots: Spots::new(),
             outline: Arc::default(),
             costs: Costs::default(),
+            recorder: None,
             economy: Economy::default(),
             #[cfg(feature = "story")]
             story: Default::default(),
@@ -122,6 +126,10 @@ impl World {
     pub(crate) fn run_tick(&mut self, tick: u64) {
         if tick > Clock::LAST_TICK {
             return;
+        }
+        if let Some(recorder) = self.recorder.take() {
+            self.run_tick(tick);
+            return self.resume_recording(recorder);
         }
         self.costs.start();
         if self.motion.needs_repair() {

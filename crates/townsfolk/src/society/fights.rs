@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use townsfolk_lang::Amount;
 use townsfolk_society::Skirmish;
 
-use crate::{Error, Id, Place, World};
+use crate::{Command, Error, Id, Place, World, replay::record};
 
 /// How an encounter went for one fighter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +70,10 @@ impl World {
     /// Draws a fighter's script against a type of aggressor, and returns its techniques in the
     /// order in which to try them. Any name is a type, and each has its own weights.
     pub fn begin_encounter(&mut self, id: Id, against: &str) -> Result<Vec<Arc<str>>, Error> {
+        record!(
+            self.begin_encounter(id, against),
+            Command::Society(super::SocietyCommand::BeginEncounter(id, against.into()))
+        );
         self.outside_skirmishes(id)?;
         self.command_society(&[id], |society, cast| {
             society.begin_encounter(cast.bodies.state, id, against)
@@ -97,6 +101,10 @@ impl World {
 
     /// Ends a fighter's encounter, and rewards or punishes the techniques that fired.
     pub fn end_encounter(&mut self, id: Id, report: EncounterReport) -> Result<(), Error> {
+        record!(
+            self.end_encounter(id, report),
+            Command::Society(super::SocietyCommand::EndEncounter(id, report.clone()))
+        );
         self.outside_skirmishes(id)?;
         let share = |share: f32| {
             let amount = Amount::from_f64(share.into()).filter(|_| (0.0..=1.0).contains(&share));
@@ -123,6 +131,10 @@ impl World {
     /// Begins a skirmish of at most 100 rounds, and returns its number. The host takes the turns of
     /// both sides, and the first begins.
     pub fn begin_skirmish(&mut self, first: &[Id], second: &[Id]) -> Result<u64, Error> {
+        record!(
+            self.begin_skirmish(first, second),
+            Command::Society(super::SocietyCommand::BeginSkirmish(first.into(), second.into()))
+        );
         let (sides, pace) =
             ([first.to_vec(), second.to_vec()], (self.ticks_per_second().into(), 100));
         self.command_society(&sides.concat(), |society, cast| {
@@ -142,6 +154,10 @@ impl World {
 
     /// Says whether the host takes the turns of side 0 or 1. If not, they are played as time passes.
     pub fn drive_side(&mut self, skirmish: u64, side: usize, by_host: bool) -> Result<(), Error> {
+        record!(
+            self.drive_side(skirmish, side, by_host),
+            Command::Society(super::SocietyCommand::DriveSide(skirmish, side, by_host))
+        );
         self.command_society(&[], |society, cast| {
             society.drive_side(cast.bodies.state, skirmish, side, by_host)
         })
@@ -183,6 +199,10 @@ impl World {
 
     /// Moves a piece of the side whose turn it is, once in a turn and before any of them attacks.
     pub fn move_piece(&mut self, piece: Id, to: Place) -> Result<(), Error> {
+        record!(
+            self.move_piece(piece, to),
+            Command::Society(super::SocietyCommand::MovePiece(piece, to))
+        );
         let to = self.exact(to)?;
         self.command_society(&[piece], |society, cast| society.move_piece(cast, piece, to))
     }
@@ -190,6 +210,14 @@ impl World {
     /// Has a piece use a technique of its rulebase on a target, or else the first of its script
     /// that applies.
     pub fn attack(&mut self, piece: Id, target: Id, technique: Option<&str>) -> Result<(), Error> {
+        record!(
+            self.attack(piece, target, technique),
+            Command::Society(super::SocietyCommand::Attack(
+                piece,
+                target,
+                technique.map(String::from)
+            ))
+        );
         let technique = technique.map(|name| self.society().technique_named(name));
         let technique = technique.transpose().map_err(Error::mistake)?;
         self.command_society(&[piece, target], |society, cast| {
@@ -199,11 +227,19 @@ impl World {
 
     /// Plays what is left of the turn: each piece takes its best cell, and those in reach attack.
     pub fn play_turn(&mut self, skirmish: u64) -> Result<(), Error> {
+        record!(
+            self.play_turn(skirmish),
+            Command::Society(super::SocietyCommand::PlayTurn(skirmish))
+        );
         self.command_society(&[], |society, cast| society.play_turn(cast, skirmish))
     }
 
     /// Ends the turn, and leaves the pieces that have not moved or attacked as they are.
     pub fn end_turn(&mut self, skirmish: u64) -> Result<(), Error> {
+        record!(
+            self.end_turn(skirmish),
+            Command::Society(super::SocietyCommand::EndTurn(skirmish))
+        );
         self.command_society(&[], |society, cast| society.end_turn(cast, skirmish))
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use townsfolk_society::{JobInfo, TribeInfo};
 use townsfolk_store::{Site, Store};
 
-use crate::{Area, Error, Id, World};
+use crate::{Area, Command, Error, Id, World, replay::record};
 
 /// The number of a job. It is unique in its world, and survives a save.
 pub type JobId = u64;
@@ -51,6 +51,7 @@ impl NewJob {
 impl World {
     /// Posts a job. The best free worker claims it, at once or when it can be done.
     pub fn post_job(&mut self, job: NewJob) -> Result<JobId, Error> {
+        record!(self.post_job(job), Command::Society(super::SocietyCommand::PostJob(job.clone())));
         let NewJob { name, at, tribe, priority } = job;
         let task = self.society().job_named(&name).map_err(Error::mistake)?;
         tribe.map(|tribe| self.living(tribe)).transpose()?;
@@ -87,11 +88,16 @@ impl World {
 
     /// Takes a job off its board. What was being carried to it, or lay on its worksite, is dropped.
     pub fn cancel_job(&mut self, job: JobId) -> Result<(), Error> {
+        record!(self.cancel_job(job), Command::Society(super::SocietyCommand::CancelJob(job)));
         self.command_society(&[], |society, cast| society.cancel_job(cast, job))
     }
 
     /// Changes how soon a job is claimed. Nobody leaves another job for it.
     pub fn set_job_priority(&mut self, job: JobId, priority: i16) -> Result<(), Error> {
+        record!(
+            self.set_job_priority(job, priority),
+            Command::Society(super::SocietyCommand::SetJobPriority(job, priority))
+        );
         self.command_society(&[], |society, _| society.set_job_priority(job, priority))
     }
 
@@ -127,6 +133,10 @@ impl World {
 
     /// Has a member tell its tribe of a site or an enemy, as if it saw that.
     pub fn report_to_tribe(&mut self, member: Id, about: Id) -> Result<(), Error> {
+        record!(
+            self.report_to_tribe(member, about),
+            Command::Society(super::SocietyCommand::ReportToTribe(member, about))
+        );
         self.command_society(&[member, about], |society, cast| society.report(cast, member, about))
     }
 }

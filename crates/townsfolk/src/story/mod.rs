@@ -37,7 +37,7 @@ pub use townsfolk_story::{
 pub(crate) use townsfolk_story::{PROPERTIES as KIND_FIELDS, PROPERTIES as SPAWN_FIELDS, SECTIONS};
 
 pub(crate) use self::stages::Stages;
-use crate::{Error, Reply, Spawn, World};
+use crate::{Command, Error, Reply, Spawn, World, replay::record};
 
 #[derive(Default)]
 pub(crate) struct Story {
@@ -111,6 +111,10 @@ impl World {
         actor: Option<Id>,
         player: Option<Id>,
     ) -> Result<ScriptId, Error> {
+        record!(
+            self.start_scene_with(scene, actor, player),
+            Command::Story(StoryCommand::StartScene(scene.into(), actor, player))
+        );
         self.direct_story(actor.into_iter().chain(player), |stage| {
             stage.start(scene, actor, player)
         })
@@ -128,17 +132,23 @@ impl World {
 
     /// Ends the line, or answers the question, that a script shows. It goes on at once.
     pub fn respond(&mut self, script: ScriptId, response: Response) -> Result<(), Error> {
+        record!(
+            self.respond(script, response),
+            Command::Story(StoryCommand::Respond(script, response.clone()))
+        );
         self.direct_story([], |stage| stage.respond(script, response))
     }
 
     /// Applies what is left of a script at once, and puts its actors where it would have. It stops
     /// at a question, which only the player can answer.
     pub fn skip_script(&mut self, script: ScriptId) -> Result<(), Error> {
+        record!(self.skip_script(script), Command::Story(StoryCommand::SkipScript(script)));
         self.direct_story([], |stage| stage.skip(script))
     }
 
     /// Ends a script where it is, and hands its actors back.
     pub fn stop_script(&mut self, script: ScriptId) -> Result<(), Error> {
+        record!(self.stop_script(script), Command::Story(StoryCommand::StopScript(script)));
         self.direct_story([], |stage| stage.stop(script))
     }
 
@@ -156,6 +166,10 @@ impl World {
         thing: Id,
         verb: &str,
     ) -> Result<Option<ScriptId>, Error> {
+        record!(
+            self.interact(player, thing, verb),
+            Command::Story(StoryCommand::Interact(player, thing, verb.into()))
+        );
         self.row(player)?;
         self.direct_story([thing], |stage| stage.interact(player, thing, verb))
     }
@@ -174,6 +188,7 @@ impl World {
     /// Begins a conversation, at any distance, and returns the greeting's script. If the speaker
     /// has a refusal it says that instead, and there is no conversation.
     pub fn talk(&mut self, player: Id, speaker: Id) -> Result<ScriptId, Error> {
+        record!(self.talk(player, speaker), Command::Story(StoryCommand::Talk(player, speaker)));
         self.row(player)?;
         self.direct_story([speaker], |stage| stage.talk(player, speaker))
     }
@@ -197,6 +212,7 @@ impl World {
     /// Asks about a topic, by its id, and returns the answer's script. What is left of the last
     /// answer is skipped.
     pub fn ask(&mut self, player: Id, topic: &str) -> Result<ScriptId, Error> {
+        record!(self.ask(player, topic), Command::Story(StoryCommand::Ask(player, topic.into())));
         self.direct_story([player], |stage| stage.ask(player, topic))
     }
 
@@ -215,12 +231,17 @@ impl World {
     /// Offers an item from a player's bag, in a conversation or outside one, and returns the
     /// reply's script.
     pub fn give_gift(&mut self, player: Id, to: Id, item: &str) -> Result<ScriptId, Error> {
+        record!(
+            self.give_gift(player, to, item),
+            Command::Story(StoryCommand::GiveGift(player, to, item.into()))
+        );
         self.row(player)?;
         self.direct_story([to], |stage| stage.give(player, to, item))
     }
 
     /// Ends a player's conversation, if it has one. What is left of the last answer is skipped.
     pub fn end_talk(&mut self, player: Id) -> Result<(), Error> {
+        record!(self.end_talk(player), Command::Story(StoryCommand::EndTalk(player)));
         self.direct_story([player], |stage| {
             stage.leave(player);
             Ok(())
@@ -241,6 +262,10 @@ impl World {
 
     /// Moves a player's quest to a stage, unless it has been there or is over.
     pub fn advance_quest(&mut self, player: Id, quest: &str, stage: &str) -> Result<(), Error> {
+        record!(
+            self.advance_quest(player, quest, stage),
+            Command::Story(StoryCommand::AdvanceQuest(player, quest.into(), stage.into()))
+        );
         self.row(player)?;
         self.direct_story([], |story| story.advance(player, quest, stage))
     }
