@@ -35,6 +35,8 @@ pub(crate) struct Crowd {
     counted: Option<u64>,
     /// No body has gone faster since, in cells a tick.
     fastest: f64,
+    /// How often it has been wanted since.
+    uses: u32,
     units: Filing,
     /// The sum of their kinds' revisions when they were filed.
     revision: Option<u64>,
@@ -157,10 +159,15 @@ impl Crowd {
 impl Bodies<'_> {
     /// Takes a census if the last is too old to make [`Survey::neighbours`] fast.
     pub fn take_census(&mut self) {
-        /// In cells.
-        const WIDEST_MARGIN: f64 = 3.0;
         let (crowd, tick) = (&mut self.traffic.crowd, self.state.tick);
-        if crowd.counted.is_some_and(|then| (tick - then) as f64 * crowd.fastest <= WIDEST_MARGIN) {
+        crowd.uses = crowd.uses.saturating_add(1);
+        // Each use looks at about one more body for each cell of margin, and a census at all of them.
+        let is_good = |then: u64| {
+            let margin = (tick - then) as f64 * crowd.fastest;
+            margin <= 3.0
+                || margin <= 32.0 && margin * f64::from(crowd.uses) < self.walks.len() as f64
+        };
+        if crowd.counted.is_some_and(is_good) {
             return;
         }
         let mut fastest = 0.0_f64;
@@ -172,6 +179,7 @@ impl Bodies<'_> {
         });
         crowd.bodies.refile(everyone);
         (crowd.counted, crowd.fastest) = (Some(tick), fastest);
+        crowd.uses = 0;
     }
 
     /// Files the units of these kinds, if any has come, gone or moved. A door is filed at each end.

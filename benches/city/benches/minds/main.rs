@@ -117,6 +117,6 @@ fn main() {
         compare_cities(part != "ours");
     }
     if part == "tree" || part == "all" {
-        tree::compare(CHARACTERS);
+        [15, 1].into_iter().for_each(|pace| tree::compare(CHARACTERS, pace));
     }
 }
