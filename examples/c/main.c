@@ -51,9 +51,11 @@ int main(int argc, char **argv) {
         check(folk_positions(world, positions, MOST, &count));
     }
 
+    /* An id whose thing is gone gives FOLK_GONE, and never names another. */
     FolkWhy why;
-    check(folk_why(world, ids[0], &why));
-    printf("At %.1f, %.1f: %s\n", positions[0].x, positions[0].y, why.text);
+    if (folk_why(world, ids[0], &why) == FOLK_OK) {
+        printf("At %.1f, %.1f: %s\n", positions[0].x, positions[0].y, why.text);
+    }
 
     /* Without an array, a call says how long one has to be. */
     size_t size;

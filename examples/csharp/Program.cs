@@ -28,7 +28,7 @@ static class Program
                 world.Bodies(0, ref bodies);
             }
 
-            Console.WriteLine("Playing " + bodies[0].Animation() + ": " + world.Why(first));
+            if (world.Exists(first)) Console.WriteLine("Playing " + bodies[0].Animation() + ": " + world.Why(first));
             world.Restore(world.Save());
             Console.WriteLine("hash " + world.Hash().ToString("x16"));
         }

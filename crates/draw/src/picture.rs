@@ -266,7 +266,7 @@ impl<'a> Picture<'a> {
             if radius >= 5.0 {
                 self.surface.disc(at + facing * radius * 0.55, radius * 0.24, PAPER);
             }
-            if !is_crowd && (name.is_some() || shown.len() <= MOST_NAMES / 4) {
+            if !is_crowd && (name.is_some() || shown.len() <= MOST_NAMES / 8) {
                 self.taken.push([at - radius, at + radius]);
                 self.labels.push((self.world.label(id).to_string(), at, 13.0, colour));
             }

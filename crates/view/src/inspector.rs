@@ -100,10 +100,15 @@ fn reasons(ui: &mut Ui, session: &mut Session, id: Id, why: &Why) {
     for order in &why.orders {
         card(ui, if order.running { ACCENT } else { RULE }, |ui| {
             order_heading(ui, session, id, order);
-            for (depth, action) in order.actions.iter().enumerate() {
+            // The steps of a goal are in its stack, further down.
+            let is_goal = |action: &&String| {
+                why.goals.iter().flat_map(|goal| &goal.steps).any(|step| step.name == **action)
+            };
+            let actions: Vec<_> = order.actions.iter().filter(|action| !is_goal(action)).collect();
+            for (depth, &action) in actions.iter().enumerate() {
                 ui.horizontal_top(|ui| {
                     ui.add_space(depth.min(8) as f32 * 9.0);
-                    let is_innermost = depth + 1 == order.actions.len();
+                    let is_innermost = depth + 1 == actions.len();
                     ui.add(
                         eframe::egui::Label::new(RichText::new(action).color(if is_innermost {
                             TEXT

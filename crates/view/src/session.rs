@@ -71,7 +71,12 @@ impl Session {
         Ok(Self {
             log: warnings.chain([hint]).collect(),
             selected: console.player().or_else(|| {
-                world.characters().iter().copied().find(|&id| world.name(id).is_some())
+                world
+                    .characters()
+                    .iter()
+                    .copied()
+                    .find(|&id| world.name(id).is_some())
+                    .or(world.tribes().first().copied())
             }),
             world,
             console,

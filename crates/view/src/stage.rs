@@ -275,7 +275,12 @@ impl Stage {
 fn marks(picture: &mut Picture<'_>, Session { world, console, selected, .. }: &Session) {
     console.cursor(world).into_iter().for_each(|cursor| picture.frame(cursor.into(), 0xffff_ffff));
     match selected.map(|id| (id, world.area_of(id))) {
-        Some((_, Ok(area))) if area.min != area.max => picture.frame(area, colour(GOLD)),
+        Some((id, Ok(area)))
+            if world.body(id).is_err()
+                && world.map_info(area.map).is_ok_and(|map| map.layout.has_cells()) =>
+        {
+            picture.frame(area, colour(GOLD))
+        }
         Some((id, _)) => {
             whereabouts(world, id).into_iter().for_each(|place| picture.ring(place, colour(GOLD)))
         }

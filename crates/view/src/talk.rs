@@ -236,11 +236,16 @@ fn words(ui: &mut Ui, session: &Session, prompt: &Prompt) -> Option<(Arc<str>, S
 fn no_player(ui: &mut Ui, session: &mut Session) {
     ui.weak("To walk about and talk, select a character and press “Play as”.");
     let world = &mut session.world;
-    let at = session.console.cursor(world).and_then(|place| world.describe(place).ok());
-    if let Some(at) = at.filter(|_| world.kinds().any(|kind| kind.eq_ignore_ascii_case("player")))
-        && ui.button("Add a player").on_hover_text("At the cursor").clicked()
+    if let Some(cursor) = session.console.cursor(world)
+        && world.kinds().any(|kind| kind.eq_ignore_ascii_case("player"))
+        && ui
+            .button("Add a player")
+            .on_hover_text("At the cursor, or else somewhere on its map")
+            .clicked()
     {
-        match world.spawn(Spawn::new("player", &at).name("Player")) {
+        let at = |place: &str| Spawn::new("player", place).name("Player");
+        let here = world.describe(cursor).and_then(|place| world.spawn(at(&place)));
+        match here.or_else(|_| world.spawn(at(world.map_info(cursor.map)?.name))) {
             Ok(player) => session.play_as(Some(player)),
             refused => reply(session, refused, String::new()),
         }

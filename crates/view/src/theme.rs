@@ -93,7 +93,7 @@ pub fn meter(ui: &mut Ui, share: f64, colour: Color32, figure: &str, text: &str)
             3.0,
             colour,
         );
-        ui.monospace(format!("{figure:<5.5}"));
+        ui.monospace(format!("{figure:<5}"));
         ui.add(eframe::egui::Label::new(RichText::new(text).color(colour)).truncate());
     });
 }

@@ -15,6 +15,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
         }
     }
-    println!("{}\nhash {:016x}", world.why(first)?, world.hash());
+    // An id whose thing is gone is an error, and never names another.
+    if let Ok(why) = world.why(first) {
+        println!("{why}");
+    }
+    println!("hash {:016x}", world.hash());
     Ok(())
 }

@@ -80,3 +80,12 @@ fn a_tribe_shows_its_needs_and_leads_to_its_members() {
     window.click(&window.world().label(tribe.members[0]));
     window.shows(&format!("TRIBE\n{name}"));
 }
+
+#[test]
+fn a_player_is_added_even_with_the_cursor_in_a_wall() {
+    let (mut window, _folder) = Window::of(&format!("{YARD}kinds.player.speed = 2"));
+    window.run("cursor yard 7 1");
+    window.click("Talk");
+    window.click("Add a player");
+    window.shows("player at yard");
+}

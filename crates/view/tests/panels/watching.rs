@@ -159,3 +159,17 @@ fn the_cost_panel_has_each_stage_and_the_work_of_a_step() {
     window.world().stage_costs().iter().for_each(|stage| window.shows(stage.name));
     window.shows("1.0\nroutes found a step");
 }
+
+#[test]
+fn a_city_of_50000_is_drawn_with_few_shapes_and_any_of_it_can_be_picked() {
+    let mut window = Window::open(None);
+    window.run("gen city characters=50000");
+    window.run("step 60s");
+    let world = window.world();
+    let walkers = world.bodies(world.map("streets").unwrap());
+    assert!(walkers.len() > 2000, "{}", walkers.len());
+    assert!(window.0.output().shapes.len() < 600, "{}", window.0.output().shapes.len());
+    let place = world.describe(world.place_of(walkers[0].id).unwrap()).unwrap();
+    window.click_at(&place, PointerButton::Primary);
+    window.shows("commuter at streets");
+}
