@@ -17,7 +17,7 @@ pub(crate) const WOOD: Colour = 0x9a6b_3fff;
 pub(crate) const PATH: Colour = 0xd9c7_a0ff;
 pub(crate) const HOTSPOT: Colour = 0xf2b7_0526;
 pub(crate) const CROWD: Colour = 0xd134_4bc0;
-pub(crate) const ZONES: [Colour; 4] = [0x3fa3_4d58, 0xe03a_9c48, 0x0aa5_c950, 0xf08c_0050];
+pub(crate) const ZONES: [Colour; 4] = [0x0aa5_c950, 0xe03a_9c48, 0xf08c_0050, 0x3fa3_4d58];
 pub(crate) const CARRIERS: [Colour; 4] = [0x1111_11ff, 0xf08c_00ff, 0x0aa5_c9ff, 0xe03a_9cff];
 
 /// The colour of a tile or terrain. The usual names look like what they mean.

@@ -247,13 +247,14 @@ impl<'a> Picture<'a> {
 
     /// Draws the characters: as dots if there is a crowd in view, and else each with its name.
     pub fn characters(&mut self) {
-        let mut shown = Vec::new();
-        self.world.for_each_body(self.only_map(), |body| {
-            let spot = self.locate(Place::new(body.map, body.position));
-            shown.extend(spot.map(|(at, scale)| (body.id, body.facing, at, scale)));
-        });
+        let (mut positions, mut maps, mut shown) = (Vec::new(), Vec::new(), Vec::new());
+        self.world.positions(&mut positions);
+        self.world.whereabouts(&mut maps);
+        for ((&id, map), position) in self.world.characters().iter().zip(maps).zip(positions) {
+            shown.extend(self.locate(Place::new(map, position)).map(|(at, scale)| (id, at, scale)));
+        }
         let is_crowd = shown.len() > MOST_NAMES;
-        for &(id, facing, at, scale) in &shown {
+        for &(id, at, scale) in &shown {
             if shown.len() > 2000 || is_crowd && scale < 6.0 {
                 let half = (scale * 0.25).max(0.75);
                 self.surface.block(at - half, at + half, CROWD);
@@ -263,8 +264,8 @@ impl<'a> Picture<'a> {
             let radius = (scale * 0.3).clamp(if name.is_some() { 4.0 } else { 2.5 }, 24.0);
             self.surface.disc(at, radius + 1.5, PAPER);
             self.surface.disc(at, radius, colour);
-            if radius >= 5.0 {
-                self.surface.disc(at + facing * radius * 0.55, radius * 0.24, PAPER);
+            if let Some(body) = self.world.body(id).ok().filter(|_| radius >= 5.0) {
+                self.surface.disc(at + body.facing * radius * 0.55, radius * 0.24, PAPER);
             }
             if !is_crowd && (name.is_some() || shown.len() <= MOST_NAMES / 8) {
                 self.taken.push([at - radius, at + radius]);
