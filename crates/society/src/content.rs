@@ -144,6 +144,15 @@ impl Content {
         content.roles = (kinds.iter().zip(&reader.state.kinds).zip(customs))
             .map(|((entry, kind), custom)| content.role(entry, kind, custom, &rulebases, reader))
             .collect();
+        for (Entry { key, span, .. }, kind) in kinds.iter().zip(&reader.state.kinds) {
+            let is_needed =
+                || content.tasks.len() > 1 || content.roles.iter().any(|role| role.drops);
+            if kind.agent && [PILE, WORKSITE].contains(&&*fold(key)) && is_needed() {
+                reader
+                    .report
+                    .error(*span, format!("bags and jobs need `{key}` to be a kind of unit"));
+            }
+        }
         content
     }
 

@@ -188,6 +188,7 @@ fn mistakes_point_at_their_line() {
     let text = errors(&TRADERS.replace(r#"items = "blade""#, r#"items = "blades""#));
     assert!(text.contains("world.toml:24") && text.contains("did you mean `blade`?"), "{text}");
     assert!(errors("kinds.stall.shop = true").contains("a shop needs a bin for its money"));
+    assert!(errors("kinds.pile = { speed = 1, bags = {} }").contains("to be a kind of unit"));
     assert!(errors("items.rock.value = -1").contains("`value` must be from 0"));
 }
 
