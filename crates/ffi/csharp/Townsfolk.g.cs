@@ -652,6 +652,39 @@ namespace Townsfolk
         public static extern FolkResult folk_plan(FolkPlanDef* def, FolkPlan* @out);
 
         /// <summary>
+        ///  Records every command from now on, with a hash every so many ticks.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_start_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_start_recording(FolkWorld* world, ulong hash_every);
+
+        /// <summary>
+        ///  Ends the recording, and gives its bytes.
+        ///
+        ///  The world owns them, until the next call of this function.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_stop_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_stop_recording(FolkWorld* world, byte** @out, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Plays a recording from its start to its end. After `FOLK_FAILED` the world has changed: it stands at
+        ///  the first tick that differs.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_replay", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_replay(FolkWorld* world, byte* bytes, System.UIntPtr count);
+
+        /// <summary>
+        ///  Writes a character as bytes, for another world to admit.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_pack", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_pack(FolkWorld* world, ulong id, byte* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Spawns a packed character at a place such as `square 3,1`. `out` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_admit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_admit(FolkWorld* world, byte* bytes, System.UIntPtr count, byte* at, ulong* @out);
+
+        /// <summary>
         ///  Writes what a character has in each bag: hold, then equip, then trade.
         ///
         ///  The world owns the names, for as long as it lives.

@@ -2633,6 +2633,57 @@ FolkResult folk_init_plan_def(struct FolkPlanDef *def, size_t size);
 FolkResult folk_plan(const struct FolkPlanDef *def, struct FolkPlan *out);
 
 /**
+ * Records every command from now on, with a hash every so many ticks.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_start_recording(struct FolkWorld *world, uint64_t hash_every);
+
+/**
+ * Ends the recording, and gives its bytes.
+ *
+ * The world owns them, until the next call of this function.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_stop_recording(struct FolkWorld *world, const uint8_t **out, size_t *count);
+
+/**
+ * Plays a recording from its start to its end. After `FOLK_FAILED` the world has changed: it stands at
+ * the first tick that differs.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_replay(struct FolkWorld *world,
+                       const uint8_t *bytes,
+                       size_t count);
+
+/**
+ * Writes a character as bytes, for another world to admit.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_pack(struct FolkWorld *world,
+                     FolkId id,
+                     uint8_t *out,
+                     size_t capacity,
+                     size_t *count);
+
+/**
+ * Spawns a packed character at a place such as `square 3,1`. `out` may be null.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_admit(struct FolkWorld *world,
+                      const uint8_t *bytes,
+                      size_t count,
+                      const char *at,
+                      FolkId *out);
+
+/**
  * Writes what a character has in each bag: hold, then equip, then trade.
  *
  * The world owns the names, for as long as it lives.

@@ -3,6 +3,7 @@
 mod canvas;
 mod check;
 mod console;
+mod diff;
 mod event_log;
 mod film;
 mod generate;
@@ -10,6 +11,7 @@ mod graph;
 mod lines;
 mod new;
 mod picture;
+mod replay;
 mod run;
 mod schema;
 mod society_log;
@@ -29,6 +31,10 @@ pub enum Command {
     New(new::Args),
     /// Let time pass in a world, and tell what happened
     Run(Box<run::Args>),
+    /// Play a recorded run again, and name the first tick that differs
+    Replay(replay::Args),
+    /// Name the first things that differ between two saves
+    Diff(diff::Args),
     /// Report every error and warning in a world
     Check(check::Args),
     /// Edit a world while it runs, by typing or from a script
@@ -51,6 +57,8 @@ impl Command {
         match self {
             Self::New(args) => new::run(args),
             Self::Run(args) => run::run(args),
+            Self::Replay(args) => replay::run(args),
+            Self::Diff(args) => diff::run(args),
             Self::Check(args) => Ok(check::run(args)),
             Self::Console(args) => console::run(args),
             Self::Talk(args) => talk::run(args, json),

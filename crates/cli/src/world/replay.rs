@@ -26,7 +26,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Output> {
     let failed = || format!("cannot read {}", args.file.display());
-    let replay = Replay::from_bytes(&std::fs::read(&args.file).with_context(failed)?).with_context(failed)?;
+    let replay = Replay::from_bytes(&std::fs::read(&args.file).with_context(failed)?)
+        .with_context(failed)?;
     let named = Some(replay.source()).filter(|source| !source.is_empty()).map(PathBuf::from);
     let folder = args.world.clone().or(named).context("the replay names no world; give --world")?;
     let mut world = load(&World::builder().folder(folder))?;

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use townsfolk::{What, World};
 
@@ -27,6 +27,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("totals").multiple(true))]
 #[command(group = clap::ArgGroup::new("pictures").multiple(true))]
+#[command(group = clap::ArgGroup::new("checks").multiple(true))]
 pub struct Args {
     /// A world's folder, or its one file
     world: PathBuf,
@@ -48,6 +49,15 @@ pub struct Args {
     /// Save the world at the end
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Record the run, for `townsfolk replay`
+    #[arg(long, value_name = "FILE", group = "checks")]
+    record: Option<PathBuf>,
+    /// Check as it runs that no claim, timer, cache or ledger has gone wrong
+    #[arg(long, group = "checks")]
+    verify: bool,
+    /// How often to verify, or to record a hash [default: 20 times in the run; every tick]
+    #[arg(long, value_name = "TIME", value_parser = duration, requires = "checks")]
+    check_every: Option<String>,
     /// Write the events as JSON Lines
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
@@ -121,6 +131,14 @@ pub fn run(args: &Args) -> Result<Output> {
     let mut trails = args.png.as_ref().map(|path| (path, Trails::new(&world)));
     let (mut story, mut times) = (Story::new(&world), StepTimes::default());
 
+    let check_every = args.check_every.as_ref().map(|time| world.ticks_in(time)).transpose()?;
+    let verify_every = check_every.unwrap_or(ticks.div_ceil(20)).max(1);
+    let mut spare =
+        args.verify.then(|| World::builder().folder(&args.world).build()).transpose()?;
+    if args.record.is_some() {
+        world.start_recording(check_every.unwrap_or(1));
+    }
+
     for verb in world.pending_verbs() {
         world.finish_verb(verb.who, verb.ticket, Ok(()))?;
     }
@@ -141,6 +159,18 @@ pub fn run(args: &Args) -> Result<Output> {
         if let Some(totals) = totals.as_mut().filter(|_| done % every == 0 || done == ticks) {
             totals.sample(&world)?;
         }
+        if let Some(spare) = spare.as_mut().filter(|_| done % verify_every == 0 || done == ticks) {
+            let faults = world.verify(spare);
+            ensure!(
+                faults.is_empty(),
+                "the check fails at tick {}:\n{}",
+                world.tick(),
+                faults.join("\n")
+            );
+        }
+    }
+    if let Some((path, replay)) = args.record.as_ref().zip(world.stop_recording()) {
+        files::replace(path, &replay.with_source(&args.world.to_string_lossy()).to_bytes())?;
     }
     if let Some((path, totals)) = args.stats.as_ref().zip(totals.as_ref()) {
         files::replace(path, &totals::csv(totals, &world)?)?;

@@ -90,3 +90,14 @@ fn graph_has_directed_doors_and_keeps_names_as_text() {
         assert!(dot.contains(r#"label="a\"b""#) && dot.matches("->").count() == 1, "{dot}");
     }
 }
+
+#[test]
+fn a_recorded_run_replays_and_two_saves_are_compared() {
+    let desk = Desk::new();
+    let run = desk.json("run worlds/town --ticks 90 --verify --record a.replay --save a.save");
+    assert_eq!(desk.json("replay a.replay --save b.save")["hash"], run["hash"]);
+    assert_eq!(desk.json("diff a.save b.save")["differences"], serde_json::json!([]));
+    desk.json("run worlds/town --ticks 91 --save b.save");
+    assert_eq!(desk.json("diff a.save b.save")["differences"][0], "world.tick: 90 and 91");
+    assert!(desk.exits(1, "replay a.save")[1].contains("not a townsfolk replay"));
+}

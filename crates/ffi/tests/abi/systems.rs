@@ -133,3 +133,22 @@ fn a_tribe_posts_jobs_and_a_skirmish_is_played_to_its_end() {
         assert_eq!(world.until(FolkEventSkirmishEnded).number, number);
     }
 }
+
+#[test]
+fn a_run_is_replayed_and_a_character_moves_to_another_world() {
+    let [first, second] = [YARD; 2].map(Owned::new);
+    let (ada, mut bytes) = (first.find(c"Ada"), ptr::null());
+    unsafe {
+        ok(folk_start_recording(first.0, 5));
+        first.order(ada, c"['go to shed', 'apply self.gold += 1']");
+        first.until(FolkEventOrderEnded);
+        let count = get(|count| folk_stop_recording(first.0, &raw mut bytes, count));
+        ok(folk_replay(second.0, bytes, count));
+        assert_eq!(second.hash(), first.hash());
+        let packed = all(|out, room, count| folk_pack(first.0, ada, out, room, count));
+        ok(folk_despawn(second.0, ada));
+        let guest =
+            get(|out| folk_admit(second.0, packed.as_ptr(), packed.len(), c"yard".as_ptr(), out));
+        assert_eq!(second.bin(guest, c"gold"), 6.0);
+    }
+}
