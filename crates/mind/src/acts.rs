@@ -183,7 +183,7 @@ impl<'r> Runner<'r, '_> {
 
     /// A character that has had to do with a thing knows how it stands.
     #[inline]
-    fn observe(&mut self, thing: Id) {
+    pub fn observe(&mut self, thing: Id) {
         if let Some(place) =
             self.mind.believes.then(|| self.bodies.survey().place_of(thing)).flatten()
         {

@@ -385,7 +385,8 @@ impl Op {
     /// `text` is the target as it was written.
     pub fn bind(mut target: Target, text: &str, hold: Hold, child: NodeId) -> Self {
         let claims = hold != Hold::Nothing;
-        let reach = if matches!(target, Target::Nearest(_)) { " that it can reach" } else { "" };
+        let walks = matches!(&target, Target::Nearest(choice) if !choice.visible);
+        let reach = if walks { " that it can reach" } else { "" };
         let mut sought = text.to_owned();
         if let Target::Random(choice) | Target::Nearest(choice) = &mut target {
             (choice.free, choice.queues) = (claims, hold == Hold::Offer);

@@ -310,8 +310,10 @@ impl<'a> Attempt<'a> {
         });
         let mut reasons: Vec<_> = lacks.chain(barred).collect();
         // The planner would only say again that what cannot be had is ruled out.
-        if !reason.contains("is forbidden") || reasons.is_empty() {
-            reasons.insert(0, self.lifted.reword(reason));
+        let is_forbidden = |remark: &&str| remark.ends_with("is forbidden");
+        if !reason.split("; ").any(|remark| is_forbidden(&remark)) || reasons.is_empty() {
+            let telling: Vec<_> = reason.split("; ").filter(|it| !is_forbidden(it)).collect();
+            reasons.insert(0, self.lifted.reword(&telling.join("; ")));
         }
         let is_ignorance = self.lacks.iter().any(|&(at, lack)| lack != Lack::Full && is_unsure(at));
         NoPlan { reason: reasons.join("; ").into(), is_ignorance }

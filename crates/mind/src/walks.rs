@@ -236,6 +236,7 @@ impl Runner<'_, '_> {
     }
 
     fn arrived(&mut self, barred: IfBarred, thing: Option<Id>) -> Flow {
+        thing.into_iter().for_each(|thing| self.observe(thing));
         if barred == IfBarred::Wander {
             self.mind.rare().moved_to = thing;
         } else if let Some(rare) = &mut self.mind.rare {

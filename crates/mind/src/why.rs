@@ -274,6 +274,10 @@ impl fmt::Display for Why {
             lines.push("nothing to do".into());
         }
         lines.extend(self.state.iter().map(|state| format!("state: {state}")));
+        let run = |steps: &[String]| match steps.len() {
+            1 => steps[0].clone(),
+            times => format!("{} ({times} times)", steps[0]),
+        };
         let score = |option: &OptionWhy| {
             let remark = if option.running {
                 " (runs)"
@@ -284,9 +288,10 @@ impl fmt::Display for Why {
             };
             format!("{} {:.2}{remark}", option.name, option.score.to_f64())
         };
-        for (title, parts) in
-            [("scores", self.options.iter().map(score).collect()), ("plan", self.plan.clone())]
-        {
+        for (title, parts) in [
+            ("scores", self.options.iter().map(score).collect()),
+            ("plan", self.plan.chunk_by(|a, b| a == b).map(run).collect()),
+        ] {
             lines.extend((!parts.is_empty()).then(|| format!("{title}: {}", parts.join("; "))));
         }
         lines.extend(self.beliefs.iter().map(|belief| format!("believes: {belief}")));

@@ -150,3 +150,11 @@ fn with_no_other_way_it_tries_a_door_that_it_was_told_is_closed() {
     world.remove_door("lane 45,0").unwrap();
     world.must("Ada", "go to shed");
 }
+
+#[test]
+fn arriving_at_a_thing_shows_how_it_stands() {
+    let mut world = world(&LANE.replace("memory = 8", "every = '99s'"));
+    world.set_bin(world.id("near"), "bread", 2).unwrap();
+    world.must("Ada", "go to near");
+    assert_eq!(believed(&world, "Ada", "near").unwrap().bin.unwrap().1, 2.into());
+}

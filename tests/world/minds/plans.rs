@@ -46,6 +46,8 @@ fn a_plan_earns_what_it_lacks() {
     world.order(world.id("Ada"), FED).unwrap();
     world.step();
     assert_eq!(plan(&world, "Ada"), ["dig at field", "dig at field", "buy at west", "eat"]);
+    let why = world.why(world.id("Ada")).unwrap().to_string();
+    assert!(why.contains("plan: dig at field (2 times); buy at west; eat"), "{why}");
     let events = play_across_saves(&mut world, self::world(MARKET), "10s");
     assert_eq!(applied(&world, &events), ["Ada dig", "Ada dig", "Ada buy", "Ada eat"]);
 }

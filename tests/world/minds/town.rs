@@ -38,16 +38,16 @@ fn thirty_days_with_nobody_stuck_or_starved_and_no_claim_leaked() {
                 }
             }
         }
-        for (name, work) in VILLAGERS.into_iter().zip(["knead", "work", "work", "jump", "walk"]) {
+        for (name, work) in VILLAGERS.into_iter().zip(["serve", "work", "work", "jump", "walk"]) {
             for animation in [work, "eat", "sleep"] {
                 assert!(
                     played.contains(&(Some(world.id(name)), animation.into())),
-                    "day {day}: {name} {animation}: {:?}",
-                    world.beliefs(world.id(name))
+                    "day {day}: {name} {animation}"
                 );
             }
         }
     }
+    assert!(world.global("loaves_sold").unwrap() > 30.into());
     assert!(gossips.len() >= 4, "{gossips:?}");
 }
 
