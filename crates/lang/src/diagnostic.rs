@@ -101,7 +101,8 @@ impl Mistake {
         at: Range<usize>,
     ) -> Self {
         const LISTED: usize = 20;
-        let candidates: Vec<_> = candidates.into_iter().collect();
+        // A name in brackets is the library's own, which nobody can write.
+        let candidates: Vec<_> = candidates.into_iter().filter(|it| !it.starts_with('(')).collect();
         let help = match suggest(name, candidates.iter().copied()) {
             Some(close) => Some(format!("did you mean `{close}`?")),
             None if (1..=LISTED).contains(&candidates.len()) => {
