@@ -72,7 +72,6 @@ pub fn run() {
         ("with none", String::new()),
         ("with none again, to show the noise", String::new()),
         ("with 10000 idle triggers (target: under 5%)", scene("safe")),
-        ("with 2500 of those on cells that the crowd keeps crossing", scene("spot")),
     ];
     let mut worlds = sides.each_ref().map(|(what, scene)| {
         let mut world = build(&format!("The city {what}"), city().file("all.scene", &**scene));

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use townsfolk_lang::{Amount, Def, Field, Mistake, Report, Shape, fold};
 use townsfolk_motion::{Bodies, Choice, Target, distance};
 use townsfolk_nav::Place;
-use townsfolk_store::{Believer, Channel, Fact, Id, Kind, KindId, Purpose, Source, State, Timer};
+use townsfolk_store::{
+    Assumptions, Believer, Channel, Fact, Id, Kind, KindId, Purpose, Source, State, Timer,
+};
 
 use crate::{
     Cast, Library, Mind, Minds,
@@ -122,7 +124,7 @@ impl Compiler<'_> {
         ((believes || reacts).then_some(watchfulness), believer)
     }
 
-    fn noticed(&self, def: &Def, report: &mut Report) -> Vec<Option<Box<[(u32, Amount)]>>> {
+    fn noticed(&self, def: &Def, report: &mut Report) -> Vec<Option<Assumptions>> {
         let (state, words) = (self.state, &self.state.words);
         let class = |name: &str| match words.classes.find(name) {
             None if fold(name) == "door" => Ok(KindId::DOOR.0),

@@ -46,7 +46,7 @@ pub use kind::{BINS, KIND_FIELDS, Kind, KindId, Senses, flatten_kinds, read_kind
 pub use layer::Layer;
 pub use ledger::{Entries, Ledger};
 pub use luggage::Luggage;
-pub use memory::{Believer, Fact, Memory, Source, View};
+pub use memory::{Assumptions, Believer, Fact, Memory, Source, View};
 pub use question::{Question, Questions, Topic};
 pub use roster::{Roster, Store, fetch};
 pub use saved::{Damaged, SavedStore};

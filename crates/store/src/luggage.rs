@@ -22,12 +22,18 @@ pub struct Luggage {
 #[derive(Serialize, Deserialize)]
 struct PackedMemory {
     about: Arc<str>,
-    /// A bin and its amount, or else a map and a point.
-    fact: Result<(Arc<str>, i64), (Arc<str>, [i32; 2])>,
+    fact: PackedFact,
     source: u8,
     teller: Option<Arc<str>>,
     age: u64,
     strength: u8,
+}
+
+#[derive(Serialize, Deserialize)]
+enum PackedFact {
+    Bin(Arc<str>, i64),
+    /// The map's name, and the point.
+    Place(Arc<str>, [i32; 2]),
 }
 
 impl State {
@@ -55,10 +61,13 @@ impl State {
         });
         let memory = |memory: &Memory| {
             let fact = match memory.fact {
-                Fact::Bin(bin, amount) => Ok((words.bins.get(bin).clone(), amount.millionths())),
-                Fact::Place(Place { map, point }) => {
-                    Err((self.map_things().find(|it| it.0 == map)?.1.clone(), [point.x, point.y]))
+                Fact::Bin(bin, amount) => {
+                    PackedFact::Bin(words.bins.get(bin).clone(), amount.millionths())
                 }
+                Fact::Place(Place { map, point }) => PackedFact::Place(
+                    self.map_things().find(|it| it.0 == map)?.1.clone(),
+                    [point.x, point.y],
+                ),
             };
             let (teller, age) = (memory.teller.and_then(name), self.tick - memory.tick);
             Some(PackedMemory {
@@ -138,10 +147,10 @@ impl State {
 
     fn unpack_memory(&self, packed: &PackedMemory) -> Option<Memory> {
         let fact = match &packed.fact {
-            Ok((bin, amount)) => {
+            PackedFact::Bin(bin, amount) => {
                 Fact::Bin(self.words.bins.find(bin)?, Amount::from_millionths(*amount))
             }
-            Err((map, [x, y])) => {
+            PackedFact::Place(map, [x, y]) => {
                 let site = self
                     .find(map)
                     .filter(|&it| self.kind_id(it) == Some(KindId::MAP))

@@ -53,10 +53,12 @@ pub struct Believer {
     pub room: usize,
     /// The ticks in which a memory fades to nothing.
     pub fade: u64,
-    /// By kind: `None` if its things are common knowledge, or else the bins that are a matter of
-    /// belief, each with what is assumed of it in the absence of any.
-    pub noticed: Vec<Option<Box<[(u32, Amount)]>>>,
+    /// By kind; `None` if its things are common knowledge.
+    pub noticed: Vec<Option<Assumptions>>,
 }
+
+/// The bins that are a matter of belief, each with what is assumed of it in the absence of any.
+pub type Assumptions = Box<[(u32, Amount)]>;
 
 /// The world as one character takes it to be.
 #[derive(Clone, Copy, Debug, Default)]
