@@ -1,7 +1,8 @@
 //! The generated city.
 
 use townsfolk::{What, World};
-use townsfolk_gen::{City, Grid};
+use townsfolk_gen::City;
+use townsfolk_nav::Grid;
 
 #[test]
 fn characters_with_minds_meet_their_needs_and_never_fail() {

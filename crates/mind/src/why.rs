@@ -289,7 +289,7 @@ impl fmt::Display for Why {
             format!("{} {:.2}{remark}", option.name, option.score.to_f64())
         };
         for (title, parts) in [
-            ("scores", self.options.iter().map(score).collect()),
+            ("scores", self.options.iter().map(score).collect::<Vec<_>>()),
             ("plan", self.plan.chunk_by(|a, b| a == b).map(run).collect()),
         ] {
             lines.extend((!parts.is_empty()).then(|| format!("{title}: {}", parts.join("; "))));
