@@ -70,7 +70,12 @@ impl Amount {
 
     /// The quotient, unless it overflows or the divisor is zero.
     pub fn checked_div(self, other: Self) -> Option<Self> {
-        Self::narrow((i128::from(self.0) * i128::from(SCALE)).checked_div(other.0.into())?)
+        match self.0.checked_mul(SCALE) {
+            Some(scaled) => scaled.checked_div(other.0).map(Self),
+            None => {
+                Self::narrow((i128::from(self.0) * i128::from(SCALE)).checked_div(other.0.into())?)
+            }
+        }
     }
 
     /// The remainder, never negative, unless the divisor is zero.

@@ -102,6 +102,12 @@ fn range(code: &Code, outlook: &impl Outlook, ticks: RangeInclusive<u64>) -> Ran
     let mut stacks = Stacks::<Range>::default();
     for &op in &code.ops {
         let value = match op {
+            Op::Number(amount) => Some([amount; 2]),
+            Op::Parameter(index) => outlook.parameter(index).map(|amount| [amount; 2]),
+            Op::Role(role) => {
+                stacks.things.push(outlook.role(role));
+                continue;
+            }
             Op::Bin(bin) => {
                 stacks.thing().and_then(|who| outlook.bin_range(who, bin, ticks.clone()))
             }

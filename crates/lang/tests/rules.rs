@@ -28,6 +28,7 @@ fn vocabulary() -> Vocabulary {
         classes: names(&["villager"]),
         functions: names(&["double"]),
         arities: vec![1],
+        aliases: Vec::new(),
     }
 }
 

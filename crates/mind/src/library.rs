@@ -284,7 +284,7 @@ impl Library {
         if let Word::Behaviour(tree) = self.word(def.text()?)? { Some(tree) } else { None }
     }
 
-    /// The tree of an order or of a spawn's behaviour, which fits [`STEP`].
+    /// The tree of an order or of a spawn's behaviour, which fits [`STEP`](crate::STEP).
     ///
     /// It is dropped at the next [`sweep`](Self::sweep) unless an order has taken it up.
     pub fn compile(

@@ -112,7 +112,11 @@ impl Compiler<'_> {
             let points = read_curve(curve).map_err(|m| report.mistake(curve, m)).ok()?;
             let ramp = |pair: &[[Amount; 2]]| {
                 let ([x0, y0], [x1, y1]) = (pair[0], pair[1]);
-                format!(" + (min(max({text}, {x0}), {x1}) - ({x0})) * ({}) / {}", y1 - y0, x1 - x0)
+                let (rise, run) = (y1 - y0, x1 - x0);
+                // One factor costs less than two, where it is exact.
+                let slope = rise.checked_div(run).filter(|it| it.checked_mul(run) == Some(rise));
+                let slope = slope.map_or(format!("({rise}) / {run}"), |slope| format!("({slope})"));
+                format!(" + (min(max({text}, {x0}), {x1}) - ({x0})) * {slope}")
             };
             text = format!("({}{})", points[0][1], points.windows(2).map(ramp).collect::<String>());
         }

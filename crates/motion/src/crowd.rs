@@ -165,7 +165,7 @@ impl Bodies<'_> {
         let is_good = |then: u64| {
             let margin = (tick - then) as f64 * crowd.fastest;
             margin <= 3.0
-                || margin <= 32.0 && margin * f64::from(crowd.uses) < self.walks.len() as f64
+                || margin <= 8.0 && margin * f64::from(crowd.uses) < self.walks.len() as f64
         };
         if crowd.counted.is_some_and(is_good) {
             return;

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fmt::Debug};
 
-use crate::{State, Watcher};
+use crate::{Aspect, Id, State, Watcher};
 
 /// Tells of what is in one of two lists and not in the other.
 pub fn mismatches<T: Ord + Debug>(
@@ -43,9 +43,10 @@ impl State {
                 format!("a watch is missing: {watcher:?} on {aspect:?} of {}", self.label(thing))
             }));
         }
-        let unwatched = |&&id: &&crate::Id| {
-            fresh.watches.watches_itself(id) && !self.watches.watches_itself(id)
+        let is_lost = |id, aspect| {
+            fresh.watches.watches_itself(id, aspect) && !self.watches.watches_itself(id, aspect)
         };
+        let unwatched = |&&id: &&Id| is_lost(id, Aspect::Life) || is_lost(id, Aspect::Beliefs);
         let asleep = self.characters().iter().filter(unwatched).filter(|id| !stirred.contains(id));
         faults
             .extend(asleep.map(|&id| format!("a watch is missing: {} on itself", self.label(id))));

@@ -607,7 +607,7 @@ impl State {
     /// Stirs whoever watches this aspect.
     #[inline]
     pub fn notify(&mut self, thing: Id, aspect: Aspect) {
-        if aspect != Aspect::Place && self.watches.watches_itself(thing) {
+        if self.watches.watches_itself(thing, aspect) {
             self.stirred.push(thing);
         }
         if self.watches.is_watched(thing) {

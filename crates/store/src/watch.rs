@@ -58,9 +58,11 @@ pub(crate) struct Watches {
     by_watcher: BTreeSet<(Watcher, Id, Aspect)>,
     /// By index, the things that have a watcher: all that most changes need to look at.
     watched: FixedBitSet,
-    /// By index, the agents that watch their own bins, links and beliefs. Nearly every agent with
+    /// By index, the agents that watch their own bins and links. Nearly every agent with
     /// needs does, so for them one bit stands for all such watches.
     inward: FixedBitSet,
+    /// The same for their beliefs, which change far more often than they matter.
+    attentive: FixedBitSet,
 }
 
 impl Watches {
@@ -68,6 +70,9 @@ impl Watches {
         match aspect {
             Aspect::Life if watcher == thing.into() => return,
             Aspect::Place => {}
+            Aspect::Beliefs if watcher == thing.into() => {
+                return self.attentive.grow_and_insert(thing.index());
+            }
             _ if watcher == thing.into() => return self.inward.grow_and_insert(thing.index()),
             _ => {}
         }
@@ -77,10 +82,9 @@ impl Watches {
     }
 
     pub fn remove_watcher(&mut self, watcher: Watcher) {
-        if let Watcher::Agent(id) = watcher
-            && self.watches_itself(id)
-        {
-            self.inward.remove(id.index());
+        if let Watcher::Agent(id) = watcher {
+            let sets = [&mut self.inward, &mut self.attentive].into_iter();
+            sets.filter(|set| set.contains(id.index())).for_each(|set| set.remove(id.index()));
         }
         let first = (watcher, Id::LEAST, Aspect::Life);
         let last = (watcher, Id::GREATEST, Aspect::Life);
@@ -111,8 +115,12 @@ impl Watches {
     }
 
     #[inline]
-    pub fn watches_itself(&self, thing: Id) -> bool {
-        self.inward.contains(thing.index())
+    pub fn watches_itself(&self, thing: Id, aspect: Aspect) -> bool {
+        match aspect {
+            Aspect::Place => false,
+            Aspect::Beliefs => self.attentive.contains(thing.index()),
+            _ => self.inward.contains(thing.index()),
+        }
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (Watcher, Id, Aspect)> {
