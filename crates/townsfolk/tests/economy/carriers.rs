@@ -248,7 +248,9 @@ fn congestion_slows_a_path_and_shifts_later_traffic() {
 #[test]
 fn a_save_outlives_the_rule_that_sent_its_carriers() {
     let save = one_van("to = 'stove'", "").save();
-    let mut world = yard(&format!("{VANS}kinds.pit.bins = {{ coal = 1, gold = 0 }}"));
+    let pit = "kinds.pit.bins = { coal = 1, gold = 0 }\n";
+    let mut world =
+        yard(&[VANS, pit, &unit("P", "pit", "0,0"), &unit("A", "stove", "30,0")].concat());
     assert_eq!(
         world.restore(&save).unwrap(),
         ["rule `pit.ship` is gone, and its carriers with it"]
