@@ -79,7 +79,8 @@ fn a_player_goes_at_its_speed_however_often_it_is_steered() {
 
 #[test]
 fn a_player_jumps_climbs_and_follows_paths() {
-    let mut tower = sample("tower");
+    // Without its scene, which would borrow her.
+    let mut tower = World::load(sample_path("tower/world.toml")).unwrap();
     let ada = tower.id("Ada");
     for (direction, duration, end) in [
         (Vec2::X, "9s", "tower 22,14"),
