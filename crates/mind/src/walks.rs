@@ -133,7 +133,7 @@ impl Runner<'_, '_> {
                 if let Some(place) = self.supposed_place(other) {
                     self.bodies.travel(self.row, Aim::Place(place));
                     self.enter_stage(SEEKING, other.to_bits());
-                    return self.seek_out(target, barred, thing);
+                    return self.keep_seeking(other);
                 }
                 self.enter_stage(BESIDE, other.to_bits());
                 self.bodies.halt(self.row);
@@ -175,23 +175,28 @@ impl Runner<'_, '_> {
         let Some((other, truth)) = other.and_then(|id| Some((id, survey.place_of(id)?))) else {
             return self.missing();
         };
-        match (self.supposed_place(other), self.progress()) {
-            _ if survey.can_see(self.row, truth) => self.set_out(target, barred),
-            (Some(place), _) if survey.aim(self.row) != Aim::Place(place) => {
-                self.set_out(target, barred)
+        match self.supposed_place(other) {
+            Some(place) if survey.is_bound_for(self.row, Aim::Place(place)) => {
+                self.keep_seeking(other)
             }
-            (Some(_), Progress::Going) => self.sleep_until(self.now() + self.second()),
-            _ => {
-                self.bodies
-                    .state
-                    .doubt(self.id, |memory| memory.about == other && memory.fact.bin().is_none());
-                let name = self.bodies.state.label(other);
-                self.fail_with(
-                    FailureKind::Missing,
-                    &format!("sign of {name} where it was believed to be"),
-                )
-            }
+            None if !survey.can_see(self.row, truth) => self.lose_track(other),
+            _ => self.set_out(target, barred),
         }
+    }
+
+    fn keep_seeking(&mut self, other: Id) -> Flow {
+        match self.progress() {
+            Progress::Going => self.sleep_until(self.now() + self.second()),
+            _ => self.lose_track(other),
+        }
+    }
+
+    /// The action on top fails because someone is not where the character took them to be.
+    fn lose_track(&mut self, other: Id) -> Flow {
+        let state = &mut self.bodies.state;
+        state.doubt(self.id, |memory| memory.about == other && memory.fact.bin().is_none());
+        let name = state.label(other);
+        self.fail_with(FailureKind::Missing, &format!("sign of {name} where it was believed to be"))
     }
 
     fn explore(&mut self) -> Flow {
@@ -230,7 +235,7 @@ impl Runner<'_, '_> {
         let survey = self.bodies.survey();
         match thing.map(|thing| self.aim_at(thing, barred)) {
             Some(None) => self.missing(),
-            Some(Some(aim)) if aim != survey.aim(self.row) => self.set_out(target, barred),
+            Some(Some(aim)) if !survey.is_bound_for(self.row, aim) => self.set_out(target, barred),
             _ => self.arrived(barred, thing),
         }
     }
@@ -293,7 +298,7 @@ impl Runner<'_, '_> {
         }
         let aim = survey.aim_at(row, quarry).unwrap_or(Aim::Place(place));
         let reach = if frame.step == BESIDE && !ends_there { near + SLACK } else { near };
-        let at_rest = survey.progress(row) == Progress::Arrived && survey.aim(row) == aim;
+        let at_rest = survey.progress(row) == Progress::Arrived && survey.is_bound_for(row, aim);
         let is_near = at_rest || gap.is_some_and(|gap| gap <= reach) && survey.sees(row, place);
         let speeds = [Some(row), other].into_iter().flatten().map(|row| survey.speed(row).to_f64());
         let (closing, second) = (speeds.sum::<f64>(), self.second());

@@ -224,16 +224,9 @@ impl Bodies<'_> {
 
     /// Sends a body somewhere. Its mind is stirred when it arrives or fails, unless that is at once.
     #[inline]
-    pub fn travel(&mut self, row: usize, mut aim: Aim) {
+    pub fn travel(&mut self, row: usize, aim: Aim) {
         self.halt(row);
-        if let Aim::Place(goal) = &mut aim
-            && self.geography.layout(goal.map) == crate::Layout::Side
-        {
-            // Nobody stays in the air, so a place there means the floor below it.
-            let routes = self.geography.atlas.side_routes(self.walks[row].profile(), goal.map);
-            let floor = routes.and_then(|routes| routes.standing_below(goal.point.cell()));
-            goal.point = floor.map_or(goal.point, |floor| floor.centre());
-        }
+        let aim = self.survey().grounded(row, aim);
         self.journeys[row].aim = aim;
         let walk = &self.walks[row];
         if walk.stride == Stride::Still && aim.is_met_at(walk.leg.destination()) {

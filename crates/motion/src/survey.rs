@@ -124,6 +124,24 @@ impl Survey<'_> {
         self.journeys[row].aim
     }
 
+    /// Whether the agent's last journey is the one that `aim` asks for.
+    pub fn is_bound_for(&self, row: usize, aim: Aim) -> bool {
+        self.aim(row) == self.grounded(row, aim)
+    }
+
+    /// Nobody stays in the air of a side view, so a place there means the floor below it.
+    #[inline]
+    pub(crate) fn grounded(&self, row: usize, aim: Aim) -> Aim {
+        match aim {
+            Aim::Place(goal) if self.geography.layout(goal.map) == crate::Layout::Side => {
+                let routes = self.geography.atlas.side_routes(self.walks[row].profile(), goal.map);
+                let floor = routes.and_then(|routes| routes.standing_below(goal.point.cell()));
+                Aim::Place(Place { point: floor.map_or(goal.point, |cell| cell.centre()), ..goal })
+            }
+            aim => aim,
+        }
+    }
+
     /// How the agent's journey stands.
     #[inline]
     pub fn progress(&self, row: usize) -> Progress {
