@@ -17,7 +17,7 @@ use crate::{
     task::HAUL,
 };
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Board {
     /// In order.
     pub members: Vec<Id>,
@@ -49,7 +49,7 @@ pub(crate) enum Origin {
     Answer,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Job {
     pub task: usize,
     /// For a haul, the pile until it is picked up, and then the stockpile.
@@ -72,7 +72,7 @@ pub(crate) struct Job {
 }
 
 /// One of a job's crew.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Hand {
     pub who: Id,
     pub order: u64,

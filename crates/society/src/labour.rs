@@ -122,8 +122,13 @@ impl Society {
         let (survey, works) = (cast.bodies.survey(), errand == Errand::Go);
         let stand = match stand.filter(|_| works) {
             Some(stand) => stand,
-            None => match way(&survey, who, target, works && task.is_done_beside, &mut self.search)
-            {
+            None => match way(
+                &survey,
+                who,
+                target,
+                works && task.is_done_beside,
+                &mut self.scratch.search,
+            ) {
                 Way::Open { stand, .. } => stand,
                 _ => return Err(refusal(format!("no way to {}", survey.state.label(target)))),
             },

@@ -306,7 +306,8 @@ impl Society {
         let free = if is_wanted { self.free_members(cast, board) } else { Vec::new() };
         let mut lots = if free.is_empty() { Vec::new() } else { self.lots(board) };
         let mut matches = self.matches(&cast.bodies.survey(), &lots, &free);
-        let (content, mut search) = (self.content.clone(), std::mem::take(&mut self.search));
+        let (content, mut search) =
+            (self.content.clone(), std::mem::take(&mut self.scratch.search));
         // Only one crew gathers at a time, or two could each hold half of the hands for ever.
         let is_short = |job: &Job| (1..content.tasks[job.task].crew).contains(&job.crew.len());
         let mut gathering = self.jobs_on(board).find(|it| is_short(it.1)).map(|it| it.0);
@@ -366,7 +367,7 @@ impl Society {
                 });
             }
         }
-        self.search = search;
+        self.scratch.search = search;
         let is_live = |(_, job): (u64, &Job)| !job.is_barred || !job.crew.is_empty();
         if !self.members(board).is_empty() && self.jobs_on(board).any(is_live) {
             self.look_again(cast.bodies.state, board);

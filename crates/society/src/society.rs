@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// The state of a world's bags, jobs, tribes and fights.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Society {
     pub(crate) content: Arc<Content>,
     /// How many of an item the player has put in each of a character's bags.
@@ -47,8 +47,20 @@ pub struct Society {
     pub(crate) unsettled: BTreeSet<Option<Id>>,
     /// Those who have finished a job, and whose order is about to end.
     pub(crate) relieved: Vec<Id>,
-    pub(crate) search: townsfolk_nav::Search,
-    pub(crate) planner: townsfolk_plan::Planner,
+    pub(crate) scratch: Scratch,
+}
+
+/// Working memory, on which no answer depends. A clone starts empty.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub search: townsfolk_nav::Search,
+    pub planner: townsfolk_plan::Planner,
+}
+
+impl Clone for Scratch {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 /// What the society asks of the world.

@@ -23,7 +23,7 @@ use crate::{
     tribe::{Prospect, level},
 };
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Plan {
     pub goal: Arc<str>,
     /// Whether it leads out of a crisis, and so puts the daily jobs aside.
@@ -33,7 +33,7 @@ pub(crate) struct Plan {
     pub stirred: u64,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Step {
     pub task: usize,
     pub target: Id,
@@ -288,7 +288,7 @@ impl Society {
         );
         let mut solve = |goal: &str, fast| {
             model.as_ref().map_err(String::clone)?.solve(
-                &mut self.planner,
+                &mut self.scratch.planner,
                 goal,
                 custom,
                 seed,
@@ -318,7 +318,7 @@ impl Society {
         let is_worthwhile = self.tribes[&id].plan.as_ref().is_some_and(|plan| plan.is_urgent)
             || wanted.first().is_some_and(|need| !need.0);
         let mut solve = |goal: &str| {
-            model.as_ref().ok()?.solve(&mut self.planner, goal, custom, seed, false).ok()
+            model.as_ref().ok()?.solve(&mut self.scratch.planner, goal, custom, seed, false).ok()
         };
         let found = (1..=wanted.len()).rev().filter(|_| is_worthwhile).find_map(|count| {
             let clauses: Vec<_> = wanted[..count].iter().map(|need| &*need.2).collect();
@@ -356,7 +356,7 @@ impl Society {
         });
         let found = self
             .model(&survey, id, custom)
-            .and_then(|it| it.solve(&mut self.planner, &whole, custom, seed, false));
+            .and_then(|it| it.solve(&mut self.scratch.planner, &whole, custom, seed, false));
         let tribe = self.tribes.get_mut(&id)?;
         (tribe.stuck, tribe.retry) =
             (found.as_ref().err().map(|why| (&**why).into()), now + PATIENCE * custom.every);

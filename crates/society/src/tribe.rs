@@ -20,7 +20,7 @@ use crate::{
     task::Task,
 };
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Tribe {
     /// When it next takes stock.
     pub due: u64,

@@ -8,7 +8,7 @@ use townsfolk_store::{Channel, Dice, Id, Purpose, Timer};
 use crate::{properties::Properties, quests::Milestone, triggers::Latch};
 
 /// The state of a story.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Play {
     pub(crate) runs: BTreeMap<u32, Run>,
     /// The number of the newest run.

@@ -12,7 +12,7 @@ use crate::{
     systems::{Draft, System, Takeover},
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Society {
     /// It is lent out only while a [`Cast`] borrows the rest of the world.
     state: Option<Box<society::Society>>,

@@ -26,6 +26,8 @@
 
 mod stages;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use townsfolk_lang::Amount;
 use townsfolk_store::Id;
@@ -39,9 +41,9 @@ pub(crate) use townsfolk_story::{PROPERTIES as KIND_FIELDS, PROPERTIES as SPAWN_
 pub(crate) use self::stages::Stages;
 use crate::{Command, Error, Reply, Spawn, World, replay::record};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Story {
-    book: Book,
+    book: Arc<Book>,
     play: Play,
 }
 
@@ -223,7 +225,7 @@ impl World {
         player: Id,
         speaker: Id,
         topic: &str,
-    ) -> Result<Option<std::sync::Arc<str>>, Error> {
+    ) -> Result<Option<Arc<str>>, Error> {
         self.living(player).and(self.living(speaker))?;
         self.read_story(|view| view.which_answer(player, speaker, topic)).map_err(Error::mistake)
     }

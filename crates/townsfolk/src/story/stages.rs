@@ -127,7 +127,7 @@ impl System for Stages {
         let surroundings = (&mut world.minds.library, &world.motion.geography, &world.store.state);
         let book = Book::read(&outline, (kinds, &draft.spawns), surroundings, report);
         world.story.play.language = book.first_language();
-        world.story.book = book;
+        world.story.book = book.into();
         world.add_cell_things();
     }
 
