@@ -99,13 +99,14 @@ fn spread_over(topics: usize) {
             world.which_answer(player, speakers[who], &names[topic])
         };
         let choosing = seconds(|| chosen.extend(asked.iter().map(choose)));
+        let chosen: Vec<_> = chosen.into_iter().map(|it| it.unwrap().map(String::from)).collect();
         let mut asking = 0.0;
         for (((topic, who), expected), chosen) in asked.into_iter().zip(expected).zip(chosen) {
             let greeting = world.talk(player, speakers[who]).unwrap();
             world.respond(greeting, Response::Continue).unwrap();
             asking += seconds(|| _ = world.ask(player, &names[topic]).unwrap());
             assert_eq!(world.prompts()[0].text, format!("{}.", expected.unwrap()));
-            assert_eq!(Some(world.scripts()[0].name.clone()), chosen.unwrap());
+            assert_eq!(Some(&*world.scripts()[0].name), chosen.as_deref());
             world.end_talk(player).unwrap();
             world.step();
         }

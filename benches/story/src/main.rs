@@ -44,7 +44,7 @@ fn build(what: &str, builder: WorldBuilder) -> World {
 fn compare(what: &str, rounds: Vec<[f64; 2]>) {
     let [ours, scan] =
         [0, 1].map(|side| median(rounds.iter().map(|round| round[side] * 1e6).collect()));
-    println!("  {what}: {ours:.2} µs, scan {scan:.1} µs: {:.1} times faster", scan / ours);
+    println!("  {what}: {ours:.3} µs, scan {scan:.2} µs: {:.1} times faster", scan / ours);
 }
 
 fn main() {

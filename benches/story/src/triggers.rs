@@ -13,6 +13,7 @@ const TRIGGERS: usize = 10_000;
 const NAMED: usize = 2_500;
 /// Ten minutes of play: more than a whole round of home, work and shop.
 const WARM_UP: u64 = 18_000;
+const ALARM: &str = "global.alarm > 0";
 const ROUNDS: usize = 120;
 const STEPS: usize = 60;
 
@@ -52,15 +53,16 @@ fn city() -> WorldBuilder {
         .file("more.toml", more)
 }
 
-/// A quarter each: on a bin, on time, on one commuter and a spot, and on anyone and `place`.
-fn scene(place: &str) -> String {
+/// A quarter each: on a bin, on time, on one commuter and a spot, and on anyone, `place` and
+/// `more`.
+fn scene(place: &str, more: &str) -> String {
     let trigger = |number: usize| {
         let at = number / 4;
         let condition = match number % 4 {
             0 => format!("global.alarm > {at}"),
             1 => format!("global.omen > {} and clock.hour >= 20", 1000 + at),
             2 => format!("n{at} reaches spot_{at} and global.alarm > 0"),
-            _ => format!("anyone reaches {place}_{at} and global.alarm > 0"),
+            _ => format!("anyone reaches {place}_{at} and {more}"),
         };
         format!("whenever {condition}: Narrator: Fired.\n")
     };
@@ -71,7 +73,9 @@ pub fn run() {
     let sides = [
         ("with none", String::new()),
         ("with none again, to show the noise", String::new()),
-        ("with 10000 idle triggers (target: under 5%)", scene("safe")),
+        ("with 10000 idle triggers (target: under 5%)", scene("safe", ALARM)),
+        ("with those for anyone in the streets", scene("spot", ALARM)),
+        ("with those tested for each passer-by", scene("spot", "self.home in vault")),
     ];
     let mut worlds = sides.each_ref().map(|(what, scene)| {
         let mut world = build(&format!("The city {what}"), city().file("all.scene", &**scene));

@@ -72,6 +72,14 @@ impl Code {
         Some((subject, amounts))
     }
 
+    /// For a bin of `self` compared with a number: the bin, and the amounts for which it holds.
+    pub fn own_bounds(&self) -> Option<(u32, [Amount; 2])> {
+        match self.bounds()? {
+            (&[Op::Role(crate::Role::Actor), Op::Bin(bin)], amounts) => Some((bin, amounts)),
+            _ => None,
+        }
+    }
+
     /// Whether this clause plainly holds whenever another does, as `a > 1` when `a > 2`.
     pub fn follows_from(&self, other: &Self) -> bool {
         let is_wider = |((a, wide), (b, narrow)): ((_, [Amount; 2]), (_, [Amount; 2]))| {

@@ -39,6 +39,14 @@ impl Condition {
         Self { clauses: [(Code { ops: ops.into() }, "".into())].into() }
     }
 
+    /// Its clauses that speak of neither `self` nor `target`, and do not ask what is in what.
+    pub fn impersonal(&self) -> Self {
+        use crate::Role::{Actor, Target};
+        let is_personal = |op: &Op| matches!(op, Op::Role(Actor | Target) | Op::In);
+        let kept = self.clauses.iter().filter(|(code, _)| !code.ops.iter().any(is_personal));
+        Self { clauses: kept.cloned().collect() }
+    }
+
     /// The code of each clause.
     pub fn codes(&self) -> impl Iterator<Item = &Code> {
         self.clauses.iter().map(|(code, _)| code)

@@ -178,6 +178,20 @@ impl Outlook<'_> {
         })
     }
 
+    /// Whether an option of the utility in a frame is urgent, and does not back off.
+    pub fn is_pressed(&self, index: usize, frame: Frame, utility: &Utility) -> bool {
+        utility.options.iter().any(|option| {
+            let (score, urgent) = match (&option.score, option.urgent) {
+                (Some(score), Some(urgent)) => {
+                    (self.scene_at(index, |it| score.code.number(&it)).unwrap_or_default(), urgent)
+                }
+                (Some(_), None) => return false,
+                (None, urgent) => (self.goal_score(), urgent.unwrap_or(crate::goal_stack::AT_ONCE)),
+            };
+            score >= urgent && score > Amount::ZERO && self.option_rests(frame, option).is_none()
+        })
+    }
+
     /// Until when an option of the utility in a frame backs off, if it does.
     pub fn option_rests(&self, frame: Frame, option: &Alternative) -> Option<u64> {
         self.mind.rests_until(option_key(self.library, frame, option), self.survey.state.tick)

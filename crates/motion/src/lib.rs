@@ -49,6 +49,6 @@ pub use profiles::{BODY_FIELDS, BodyDef, PROFILE, USUAL_SPEED};
 pub use saved::SavedMotion;
 pub use survey::{Progress, Survey};
 pub use target::{Choice, Target};
-pub use tripwires::{Trip, Wire};
+pub use tripwires::{Quarry, Trip, Wire};
 pub use walk::{Aim, BodyParts, distance, facing_named, new_body};
 pub use wayfinding::{Router, Way};

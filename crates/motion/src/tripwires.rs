@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use townsfolk_nav::{Cell, Point, Rect};
-use townsfolk_store::{Id, Site, Timer};
+use fixedbitset::FixedBitSet;
+use townsfolk_nav::{Cell, MapId, Point, Rect};
+use townsfolk_store::{Id, Site, State, Timer};
 
 use crate::{
     Bodies, Survey,
@@ -13,12 +14,27 @@ use crate::{
 /// An area that is watched for one body, or for all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Wire {
-    /// Whose legs count; anyone's if `None`.
-    pub who: Option<Id>,
+    /// Whose legs count.
+    pub who: Quarry,
     /// The thing whose area it is.
     pub area: Id,
     /// Its cells.
     pub site: Site,
+}
+
+/// Those whom a wire is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quarry {
+    /// One body.
+    One(Id),
+    /// Every character, or every one of a kind or tag.
+    Any {
+        /// The kind or tag.
+        class: Option<u32>,
+        /// Whether crossing cannot matter until something else rings the alarm. Such a wire counts
+        /// only while that is ringing, and otherwise costs nothing.
+        is_slack: bool,
+    },
 }
 
 /// A body has set out to cross the edge of a wire's area, or has crossed it.
@@ -33,21 +49,30 @@ pub struct Trip {
 }
 
 /// Every wire. They follow from what is waited for, so they are not saved.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Tripwires {
     by_timer: BTreeMap<Timer, Vec<Wire>>,
     /// By a body's index, the wires for it alone.
     own: Vec<Vec<(Timer, Wire)>>,
-    /// By a body's index, whether it has any of those: all that most legs need to look at.
-    has_own: Vec<bool>,
-    /// By map, the wires for anyone.
-    shared: Vec<Patches>,
+    /// By a body's index, whether it has any of those.
+    has_own: FixedBitSet,
+    taut: Net,
+    slack: Net,
     trips: BTreeMap<Timer, Vec<Trip>>,
 }
 
+/// Wires for anyone.
+#[derive(Clone, Default)]
+struct Net {
+    by_map: Vec<Patches>,
+    /// The maps that have any. These bits and `has_own` are all that most legs need to look at.
+    wired: FixedBitSet,
+}
+
 /// A map in squares, each with the wires that reach into it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Patches {
+    wires: usize,
     origin: [i32; 2],
     /// A square's side is two to this power, in cells.
     shift: u32,
@@ -62,18 +87,34 @@ impl Patches {
         let length = (max.x - min.x).max(max.y - min.y);
         let shift = (3..31).find(|shift| length >> shift < SIDE).unwrap_or(31);
         let rows = ((max.y - min.y) >> shift) + 1;
-        Self { origin: [min.x, min.y], shift, squares: vec![Vec::new(); (rows * SIDE) as usize] }
+        let squares = vec![Vec::new(); (rows * SIDE) as usize];
+        Self { wires: 0, origin: [min.x, min.y], shift, squares }
     }
 
     /// The squares under a rectangle. One off the map counts as at its edge.
-    fn under(&self, a: Cell, b: Cell) -> impl Iterator<Item = usize> + use<> {
+    fn under(&self, Rect { min: a, max: b }: Rect) -> impl Iterator<Item = usize> + use<> {
         let rows = self.squares.len() as i32 / SIDE;
         let span = |a: i32, b: i32, origin: i32, count: i32| {
-            let square = |at: i32| ((at - origin) >> self.shift).clamp(0, count - 1);
-            square(a.min(b))..=square(a.max(b))
+            let square = |at: i32| (at.saturating_sub(origin) >> self.shift).clamp(0, count - 1);
+            square(a)..=square(b)
         };
         let (xs, ys) = (span(a.x, b.x, self.origin[0], SIDE), span(a.y, b.y, self.origin[1], rows));
         ys.flat_map(move |y| xs.clone().map(move |x| (y * SIDE + x) as usize))
+    }
+}
+
+impl Net {
+    #[inline]
+    fn covers(&self, map: MapId) -> bool {
+        self.wired.contains(map.index())
+    }
+
+    #[inline]
+    fn near(&self, map: MapId, span: Rect, each: impl FnMut(&(Timer, Wire))) {
+        if self.covers(map) {
+            let patches = &self.by_map[map.index()];
+            patches.under(span).flat_map(|square| &patches.squares[square]).for_each(each);
+        }
     }
 }
 
@@ -84,24 +125,48 @@ impl Tripwires {
     }
 
     #[inline]
-    fn may_concern(&self, who: Id, legs: [&Leg; 2]) -> bool {
-        let is_wired = |leg: &&Leg| {
-            self.shared.get(leg.map.index()).is_some_and(|map| !map.squares.is_empty())
-        };
-        self.has_own.get(who.index()) == Some(&true) || legs.iter().any(is_wired)
+    fn may_concern(&self, who: Id, maps: [MapId; 2], state: &State) -> bool {
+        let is_wired = |net: &Net| net.covers(maps[0]) || net.covers(maps[1]);
+        self.has_own.contains(who.index())
+            || is_wired(&self.taut)
+            || !state.alarms.is_empty() && is_wired(&self.slack)
     }
 
     /// Hands `each` the wires that a body on a leg may touch, some of them more than once.
     #[inline]
-    fn near(&self, who: Id, leg: &Leg, mut each: impl FnMut(Timer, &Wire)) {
-        let has_own = self.has_own.get(who.index()) == Some(&true);
-        let own = if has_own { &self.own[who.index()][..] } else { &[] }.iter();
-        own.filter(|(_, wire)| wire.who == Some(who) && wire.site.place.map == leg.map)
-            .for_each(|(timer, wire)| each(*timer, wire));
-        if let Some(map) = self.shared.get(leg.map.index()).filter(|map| !map.squares.is_empty()) {
-            for square in map.under(leg.from.cell(), leg.to.cell()) {
-                map.squares[square].iter().for_each(|(timer, wire)| each(*timer, wire));
+    fn near(
+        &self,
+        (who, leg, is_flight): (Id, &Leg, bool),
+        state: &State,
+        mut each: impl FnMut(Timer, &Wire),
+    ) {
+        let (a, b) = (leg.from.cell(), leg.to.cell());
+        // An arc can rise above both of its ends.
+        let top = if is_flight { i32::MIN } else { a.y.min(b.y) };
+        let span =
+            Rect { min: Cell::new(a.x.min(b.x), top), max: Cell::new(a.x.max(b.x), a.y.max(b.y)) };
+        let mut offer = |(timer, wire): &(Timer, Wire)| {
+            let is_near = wire.site.place.map == leg.map && wire.site.area.overlap(span).is_some();
+            let is_meant = || match wire.who {
+                Quarry::One(one) => one == who,
+                Quarry::Any { class, is_slack } => {
+                    let is_of = |kind: &townsfolk_store::Kind| {
+                        !kind.carrier && class.is_none_or(|it| kind.classes.contains(it as usize))
+                    };
+                    state.kind(who).is_some_and(is_of)
+                        && (!is_slack || state.alarms.contains(timer))
+                }
+            };
+            if is_near && is_meant() {
+                each(*timer, wire);
             }
+        };
+        if self.has_own.contains(who.index()) {
+            self.own[who.index()].iter().for_each(&mut offer);
+        }
+        self.taut.near(leg.map, span, &mut offer);
+        if !state.alarms.is_empty() {
+            self.slack.near(leg.map, span, &mut offer);
         }
     }
 }
@@ -145,6 +210,32 @@ impl Survey<'_> {
         self.walks[row].stride.is_airborne()
     }
 
+    /// Whether the body is in an area, or may be in it in this tick or later on its present leg.
+    pub fn touches(&self, row: usize, site: &Site) -> bool {
+        site.covers(self.place(row))
+            || self.is_in_flight(row)
+            || self.entry(row, site) >= Some(self.state.tick)
+    }
+
+    /// Each character that [touches](Self::touches) the area of a wire for anyone, and that wire's alarm.
+    pub fn touching_wires(&self) -> Vec<(Timer, Id)> {
+        let mut found = Vec::new();
+        for (row, (walk, &who)) in self.walks.iter().zip(self.state.characters()).enumerate() {
+            let course = (who, &walk.leg, walk.stride.is_airborne());
+            self.traffic.tripwires.near(course, self.state, |timer, wire| {
+                if wire.who != Quarry::One(who) && self.touches(row, &wire.site) {
+                    found.push((timer, who));
+                }
+            });
+        }
+        found
+    }
+
+    /// The wires of every alarm that has any.
+    pub fn wires(&self) -> impl Iterator<Item = (Timer, &[Wire])> {
+        self.traffic.tripwires.by_timer.iter().map(|(&timer, wires)| (timer, &**wires))
+    }
+
     /// The trips that nobody has taken yet.
     pub fn trips(&self) -> impl Iterator<Item = (Timer, Trip)> {
         let all = self.traffic.tripwires.trips.iter();
@@ -166,20 +257,27 @@ impl Bodies<'_> {
                 true => list.push((timer, *wire)),
                 false => list.retain(|listed| listed.0 != timer),
             };
-            if let Some(who) = wire.who {
-                all.own.resize_with(all.own.len().max(who.index() + 1), Vec::new);
-                all.has_own.resize(all.own.len(), false);
-                change(&mut all.own[who.index()]);
-                all.has_own[who.index()] = !all.own[who.index()].is_empty();
-                continue;
-            }
+            let net = match wire.who {
+                Quarry::One(who) => {
+                    all.own.resize_with(all.own.len().max(who.index() + 1), Vec::new);
+                    all.has_own.grow(all.own.len());
+                    change(&mut all.own[who.index()]);
+                    all.has_own.set(who.index(), !all.own[who.index()].is_empty());
+                    continue;
+                }
+                Quarry::Any { is_slack: true, .. } => &mut all.slack,
+                Quarry::Any { .. } => &mut all.taut,
+            };
             let Site { place, area } = wire.site;
-            all.shared.resize_with(all.shared.len().max(place.map.index() + 1), Patches::default);
-            let map = &mut all.shared[place.map.index()];
+            net.by_map.resize_with(net.by_map.len().max(place.map.index() + 1), Patches::default);
+            net.wired.grow(net.by_map.len());
+            let map = &mut net.by_map[place.map.index()];
             if map.squares.is_empty() {
                 *map = Patches::over(self.geography.map(place.map).map_or(area, |map| map.bounds));
             }
-            map.under(area.min, area.max).for_each(|square| change(&mut map.squares[square]));
+            map.under(area).for_each(|square| change(&mut map.squares[square]));
+            map.wires = if is_added { map.wires + 1 } else { map.wires - 1 };
+            net.wired.set(place.map.index(), map.wires > 0);
         }
         all.by_timer.extend((!wires.is_empty()).then_some((timer, wires)));
     }
@@ -195,24 +293,11 @@ impl Bodies<'_> {
         self.state.alarms.push(timer);
     }
 
-    /// Notes a trip for every body that is in the area of a wire, or on its way in.
-    pub fn trip_all(&mut self) {
-        let mut found = Vec::new();
-        for (walk, &who) in self.walks.iter().zip(self.state.characters()) {
-            self.traffic.tripwires.near(who, &walk.leg, |timer, Wire { area, site, .. }| {
-                let touches = ends_in(&walk.leg, site)[0] || entry(&walk.leg, site).is_some();
-                if touches || walk.stride.is_airborne() {
-                    found.push((timer, Trip { who, area: *area, entered: None }));
-                }
-            });
-        }
-        found.into_iter().for_each(|(timer, trip)| self.add_trip(timer, trip));
-    }
-
     /// A body is about to leave its leg for `next`.
     #[inline]
     pub(crate) fn trip(&mut self, row: usize, next: &Leg, is_flight: bool) {
-        if self.traffic.tripwires.may_concern(self.id(row), [&self.walks[row].leg, next]) {
+        let maps = [self.walks[row].leg.map, next.map];
+        if self.traffic.tripwires.may_concern(self.id(row), maps, self.state) {
             self.trip_near(row, next, is_flight);
         }
     }
@@ -231,17 +316,15 @@ impl Bodies<'_> {
                 found.push((timer, Trip { who, area: *area, entered }));
             }
         };
-        wires.near(who, next, &mut look);
-        if !wires.shared.is_empty() || old.map != next.map {
-            wires.near(who, old, &mut look);
-        }
+        wires.near((who, next, is_flight), self.state, &mut look);
+        wires.near((who, old, false), self.state, &mut look);
         found.into_iter().for_each(|(timer, trip)| self.add_trip(timer, trip));
     }
 
     /// The host has moved a body along a segment, since the last step.
     pub(crate) fn sweep(&mut self, row: usize, segment: &Leg) {
         let (who, entered, mut found) = (self.id(row), Some(self.state.tick + 1), Vec::new());
-        self.traffic.tripwires.near(who, segment, |timer, wire| {
+        self.traffic.tripwires.near((who, segment, false), self.state, |timer, wire| {
             if entry(segment, &wire.site).is_some() {
                 found.push((timer, Trip { who, area: wire.area, entered }));
             }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fmt::Debug};
 
-use crate::{Aspect, Id, State, Watcher};
+use crate::{Aspect, Channel, Id, State, Watcher};
 
 /// Tells of what is in one of two lists and not in the other.
 pub fn mismatches<T: Ord + Debug>(
@@ -37,7 +37,10 @@ impl State {
         for (watcher, thing, aspect) in fresh.watches.entries().filter(|it| !watches.contains(it)) {
             let is_due = match &watcher {
                 Watcher::Agent(id) => stirred.contains(id),
-                Watcher::Alarm(_) => true,
+                Watcher::Alarm(timer) => {
+                    !matches!(timer.channel(), Channel::Story | Channel::Society)
+                        || self.alarms.contains(timer)
+                }
             };
             faults.extend((!is_due).then(|| {
                 format!("a watch is missing: {watcher:?} on {aspect:?} of {}", self.label(thing))

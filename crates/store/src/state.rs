@@ -610,7 +610,7 @@ impl State {
         if self.watches.watches_itself(thing, aspect) {
             self.stirred.push(thing);
         }
-        if self.watches.is_watched(thing) {
+        if self.watches.is_watched(thing, aspect) {
             for watcher in self.watches.watchers(thing, aspect) {
                 match watcher {
                     Watcher::Agent(id) => self.stirred.push(id),

@@ -58,6 +58,9 @@ pub(crate) struct Watches {
     by_watcher: BTreeSet<(Watcher, Id, Aspect)>,
     /// By index, the things that have a watcher: all that most changes need to look at.
     watched: FixedBitSet,
+    /// By index, those whose place has ever had one. Legs end so often that a watch on anything else
+    /// must not cost them a search.
+    followed: FixedBitSet,
     /// By index, the agents that watch their own bins and links. Nearly every agent with
     /// needs does, so for them one bit stands for all such watches.
     inward: FixedBitSet,
@@ -69,7 +72,7 @@ impl Watches {
     pub fn add(&mut self, watcher: Watcher, thing: Id, aspect: Aspect) {
         match aspect {
             Aspect::Life if watcher == thing.into() => return,
-            Aspect::Place => {}
+            Aspect::Place => self.followed.grow_and_insert(thing.index()),
             Aspect::Beliefs if watcher == thing.into() => {
                 return self.attentive.grow_and_insert(thing.index());
             }
@@ -99,7 +102,7 @@ impl Watches {
 
     /// Drops the watches on a thing that is gone, before its index is used again.
     pub fn remove_thing(&mut self, thing: Id) {
-        if self.is_watched(thing) {
+        if self.watched.contains(thing.index()) {
             let all =
                 (thing, Aspect::Life, Watcher::LEAST)..=(thing, Aspect::Ways, Watcher::GREATEST);
             for (_, aspect, watcher) in self.by_thing.extract_if(all, |_| true) {
@@ -109,9 +112,11 @@ impl Watches {
         }
     }
 
+    /// Whether an aspect of a thing may have a watcher.
     #[inline]
-    pub fn is_watched(&self, thing: Id) -> bool {
-        self.watched.contains(thing.index())
+    pub fn is_watched(&self, thing: Id, aspect: Aspect) -> bool {
+        (aspect != Aspect::Place || self.followed.contains(thing.index()))
+            && self.watched.contains(thing.index())
     }
 
     #[inline]

@@ -144,7 +144,7 @@ impl Wheel {
 
 impl Wheel {
     /// Every timer, with its tick.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = (u64, Timer)> {
+    pub fn entries(&self) -> impl Iterator<Item = (u64, Timer)> {
         let of_bucket = |bucket: usize| {
             let tick = self.now + (bucket as u64).wrapping_sub(self.now) % BUCKETS;
             self.pool.iter(&self.buckets[bucket]).map(move |timer| (tick, Timer(timer)))

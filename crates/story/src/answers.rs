@@ -1,22 +1,47 @@
 //! The answers to one subject, filed so that only those that could fit a speaker are tried.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use townsfolk_lang::Code;
-use townsfolk_store::{Scene, State};
+use townsfolk_lang::{Amount, Code};
+use townsfolk_store::{Id, Scene, State};
 
-use crate::heading::{Restriction, Whom};
+use crate::{
+    heading::{Restriction, Whom},
+    script::Script,
+};
 
 /// All that can be said on a topic, as a greeting, or for any other occasion.
 #[derive(Default)]
 pub(crate) struct Answers {
     /// The most specific first, once they are [filed](Self::file).
     pub all: Vec<Answer>,
-    /// A name or a class, and the rank of an answer for it. Both are sorted.
-    by_name: Vec<(u32, u32)>,
-    by_class: Vec<(u32, u32)>,
-    /// The ranks of the answers for anybody.
-    general: Vec<u32>,
+    by_name: Drawer,
+    by_class: Drawer,
+    /// Those for anybody.
+    general: Vec<Card>,
+    /// The best rank of any that is not for one character.
+    best_unnamed: u32,
+}
+
+/// Cards by a name or a class, and then by rank.
+#[derive(Default)]
+struct Drawer {
+    cards: Vec<Card>,
+    /// The keys in use, in order. Empty where they are so many that every key has a place.
+    keys: Vec<u32>,
+    /// By a key's place, where its cards start; and then where the last end.
+    starts: Vec<u32>,
+}
+
+/// As much of an answer as it takes to choose it or pass it over, in most cases.
+pub(crate) struct Card {
+    pub rank: u32,
+    /// If its first clause compares a bin of the speaker with a number: that bin, and the amounts
+    /// that pass.
+    screen: Option<(u32, [Amount; 2])>,
+    /// Whether it asks nothing else.
+    is_whole: bool,
+    pub heading: Arc<str>,
 }
 
 pub(crate) struct Answer {
@@ -58,25 +83,56 @@ fn includes(broad: u32, narrow: u32, state: &State) -> bool {
     kinds.all(|kind| kind.classes.contains(broad as usize))
 }
 
-fn filed(index: &[(u32, u32)], key: u32) -> impl Iterator<Item = u32> {
-    let first = index.partition_point(|entry| entry.0 < key);
-    index[first..].iter().take_while(move |entry| entry.0 == key).map(|entry| entry.1)
+impl Drawer {
+    fn of(mut cards: Vec<(u32, Card)>) -> Self {
+        cards.sort_by_key(|card| card.0);
+        let mut keys: Vec<_> = cards.iter().map(|card| card.0).collect();
+        keys.dedup();
+        let start = |key: u32| cards.partition_point(|card| card.0 < key) as u32;
+        let span = keys.last().map_or(0, |last| last + 1);
+        let starts = if span as usize <= 8 * keys.len() {
+            keys = Vec::new();
+            (0..=span).map(start).collect()
+        } else {
+            keys.iter().copied().chain([span]).map(start).collect()
+        };
+        Self { cards: cards.into_iter().map(|card| card.1).collect(), keys, starts }
+    }
+
+    #[inline]
+    fn get(&self, key: u32) -> &[Card] {
+        let at = match self.keys.is_empty() {
+            true => Some(key as usize),
+            false => self.keys.binary_search(&key).ok(),
+        };
+        match at.and_then(|at| self.starts.get(at..at + 2)) {
+            Some(&[start, end]) => &self.cards[start as usize..end as usize],
+            _ => &[],
+        }
+    }
 }
 
 impl Answers {
     /// Ranks and files the answers, once all are there.
-    pub fn file(&mut self, state: &State) {
+    pub fn file(&mut self, scripts: &[Script], state: &State) {
         self.all.sort_by_cached_key(|answer| (Reverse(answer.specificity()), answer.script));
         self.put_narrow_kinds_first(state);
-        for (rank, answer) in (0..).zip(&self.all) {
-            match answer.restriction.who {
-                Some(Whom::Named(name)) => self.by_name.push((name, rank)),
-                Some(Whom::Class(class)) => self.by_class.push((class, rank)),
-                None => self.general.push(rank),
+        let (mut by_name, mut by_class) = (Vec::new(), Vec::new());
+        for (rank, Answer { restriction, script, .. }) in (0..).zip(&self.all) {
+            let Restriction { who, place, condition } = restriction;
+            let screen = condition.codes().next().and_then(Code::own_bounds);
+            let is_whole = place.is_none() && condition.codes().count() == screen.iter().len();
+            let card =
+                Card { rank, screen, is_whole, heading: scripts[*script as usize].name.clone() };
+            match *who {
+                Some(Whom::Named(name)) => by_name.push((name, card)),
+                Some(Whom::Class(class)) => by_class.push((class, card)),
+                None => self.general.push(card),
             }
         }
-        self.by_name.sort_unstable();
-        self.by_class.sort_unstable();
+        let firsts = by_class.first().map(|it| &it.1).into_iter().chain(self.general.first());
+        self.best_unnamed = firsts.map(|card| card.rank).min().unwrap_or(u32::MAX);
+        (self.by_name, self.by_class) = (Drawer::of(by_name), Drawer::of(by_class));
     }
 
     /// Among equals, moves an answer for a kind ahead of one for a kind or tag that takes it in.
@@ -109,31 +165,68 @@ impl Answers {
 
     /// The most specific answer that applies to the scene's `self`.
     pub fn choose(&self, scene: &Scene<'_>) -> Option<&Answer> {
-        let me = scene.actor?;
-        let mut best = u32::MAX;
-        let mut try_all = |ranks: &mut dyn Iterator<Item = u32>| {
-            let mut better = ranks.take_while(|&rank| rank < best);
-            let found = better.find(|&rank| self.all[rank as usize].restriction.holds(scene));
-            best = found.unwrap_or(best);
+        self.all.get(self.rank(scene)? as usize)
+    }
+
+    /// Its place in `all`.
+    pub fn rank(&self, scene: &Scene<'_>) -> Option<u32> {
+        let holds = |rank: u32| Some(self.all[rank as usize].restriction.holds(scene));
+        Some(self.best_card(scene.actor?, scene.state, holds)??.rank)
+    }
+
+    /// Its card, if it has one. `holds` judges, by its rank, an answer whose card does not settle
+    /// it. If that cannot tell, neither can this.
+    #[inline]
+    pub fn best_card(
+        &self,
+        me: Id,
+        state: &State,
+        holds: impl Fn(u32) -> Option<bool>,
+    ) -> Option<Option<&Card>> {
+        let mut last_read = None;
+        let mut applies = |card: &Card| {
+            if let Some((bin, [least, most])) = card.screen {
+                let read = last_read.filter(|read: &(u32, _)| read.0 == bin);
+                let read = read.unwrap_or_else(|| (bin, state.bin_ahead(me, bin, 0)));
+                match last_read.insert(read).1 {
+                    Some(amount) if amount < least || amount > most => return Some(false),
+                    Some(_) => {}
+                    // It may be a layer, which takes the speaker's place.
+                    None => return holds(card.rank),
+                }
+            }
+            if card.is_whole { Some(true) } else { holds(card.rank) }
         };
-        if let Some(name) = scene.state.name_index(me) {
-            try_all(&mut filed(&self.by_name, name));
-        }
-        if !self.by_class.is_empty() {
-            for class in scene.state.kind(me)?.classes.ones() {
-                try_all(&mut filed(&self.by_class, class as u32));
+        let mut best: Option<&Card> = None;
+        for card in state.name_index(me).map_or(&[][..], |name| self.by_name.get(name)) {
+            if applies(card)? {
+                best = Some(card);
+                break;
             }
         }
-        try_all(&mut self.general.iter().copied());
-        self.all.get(best as usize)
+        if best.is_some_and(|card| card.rank < self.best_unnamed) {
+            return Some(best);
+        }
+        let classes = state.kind(me).into_iter().flat_map(|kind| kind.classes.ones());
+        let by_class = classes.map(|class| self.by_class.get(class as u32));
+        for cards in by_class.chain([&self.general[..]]) {
+            let bar = best.map_or(u32::MAX, |card| card.rank);
+            for card in cards.iter().take_while(|card| card.rank < bar) {
+                if applies(card)? {
+                    best = Some(card);
+                    break;
+                }
+            }
+        }
+        Some(best)
     }
 
     /// Whether any answer is for a character, wherever and whenever.
-    pub fn are_for(&self, who: townsfolk_store::Id, state: &State) -> bool {
+    pub fn are_for(&self, who: Id, state: &State) -> bool {
         let mut classes = state.kind(who).into_iter().flat_map(|kind| kind.classes.ones());
         !self.general.is_empty()
-            || state.name_index(who).is_some_and(|name| filed(&self.by_name, name).next().is_some())
-            || classes.any(|class| filed(&self.by_class, class as u32).next().is_some())
+            || state.name_index(who).is_some_and(|name| !self.by_name.get(name).is_empty())
+            || classes.any(|class| !self.by_class.get(class as u32).is_empty())
     }
 
     /// The scripts that can never be chosen, each with one that always comes before it.
@@ -142,12 +235,13 @@ impl Answers {
         const RIVALS: usize = 64;
         let written = (0..).zip(&self.all).filter(|(_, answer)| !answer.is_built_in);
         let hidden = written.filter_map(|(rank, answer): (u32, _)| {
-            let own: Vec<_> = match answer.restriction.who {
-                Some(Whom::Named(name)) => filed(&self.by_name, name).take(RIVALS).collect(),
-                Some(Whom::Class(class)) => filed(&self.by_class, class).take(RIVALS).collect(),
-                None => Vec::new(),
+            let own = match answer.restriction.who {
+                Some(Whom::Named(name)) => self.by_name.get(name),
+                Some(Whom::Class(class)) => self.by_class.get(class),
+                None => &[],
             };
-            let rivals = own.into_iter().chain(self.general.iter().copied().take(RIVALS));
+            let rivals = own.iter().take(RIVALS).chain(self.general.iter().take(RIVALS));
+            let rivals = rivals.map(|card| card.rank);
             let mut rivals =
                 rivals.filter(|&rival| rival < rank).map(|rival| &self.all[rival as usize]);
             rivals

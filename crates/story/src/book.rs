@@ -51,8 +51,6 @@ pub struct Book {
     pub(crate) properties: Vec<Properties>,
     /// By kind, the names of its offers.
     pub(crate) offers: Vec<Vec<(String, Rule)>>,
-    /// The rules of the world's actions, by their folded names.
-    pub(crate) rules: BTreeMap<String, Rule>,
     /// The cells and areas that conditions name.
     pub cells: Vec<(String, Site)>,
 }
@@ -107,9 +105,6 @@ impl Book {
             quests: Quest::outline_all(outline, words, report),
             properties: kinds.iter().map(|kind| read_properties(&kind.def)).collect(),
             offers: kinds.iter().map(|kind| rules(kind.def.entries_of("offers"), words)).collect(),
-            rules: (rules(&outline.sources.actions, words).into_iter())
-                .map(|(name, rule)| (fold(&name).into(), rule))
-                .collect(),
             ..Self::default()
         };
         let asked = book.list_names(outline, words, report);
@@ -314,7 +309,9 @@ impl Book {
                 crate::quests::QuestStage { script: Some(script), ..stage };
         }
         let topics = self.topics.iter_mut().map(|topic| &mut topic.answers);
-        topics.chain(self.occasions.values_mut()).for_each(|answers| answers.file(state));
+        topics
+            .chain(self.occasions.values_mut())
+            .for_each(|answers| answers.file(&binding.scripts, state));
         (self.scripts, self.script_names) = (binding.scripts, binding.names);
         binding.spans
     }
@@ -451,13 +448,13 @@ fn occasion(
     }
 }
 
-/// The names and rules of actions or offers. The mind reports their mistakes.
-fn rules(actions: &[Entry], words: &Vocabulary) -> Vec<(String, Rule)> {
+/// The names and rules of offers. The mind reports their mistakes.
+fn rules(offers: &[Entry], words: &Vocabulary) -> Vec<(String, Rule)> {
     let read = |Entry { key, def, .. }: &Entry| {
         let text = |key| def.get(key).and_then(Def::text);
         let when = text("when").and_then(|text| words.condition(text).ok()).unwrap_or_default();
         let then = text("then").and_then(|text| words.effects(text).ok()).unwrap_or_default();
         (key.clone(), Rule { when, then })
     };
-    actions.iter().map(read).collect()
+    offers.iter().map(read).collect()
 }

@@ -116,8 +116,17 @@ pub(crate) struct Cue {
     pub condition: Condition,
     /// To forecast when it stops holding.
     pub negation: Condition,
-    /// For a trigger that each character can fire for itself: the place that they reach.
-    pub doorstep: Option<Code>,
+    pub doorstep: Option<Box<Doorstep>>,
+}
+
+/// What a trigger has that each character can fire for itself.
+pub(crate) struct Doorstep {
+    /// What they reach.
+    pub place: Code,
+    /// Who can.
+    pub class: Option<u32>,
+    /// The clauses that are the same for all of them, and the negation of those.
+    pub gate: [Condition; 2],
 }
 
 impl Cue {
@@ -155,9 +164,12 @@ impl Cue {
             return Err(mistake("this sort of trigger has one place")
                 .help("write one for each, and `(call SCENE)` in both"));
         }
-        let doorstep = Some(lexicon.resolve("place", place)?);
+        let (code, class) =
+            (lexicon.resolve("place", place)?, kind.and_then(|kind| words.classes.find(kind)));
         let kind = kind.map(|kind| format!(" and self is {kind}")).unwrap_or_default();
         let more = more.map(|more| format!(" and ({more})")).unwrap_or_default();
-        Ok(Self { doorstep, ..Self::of_rule(&format!("self in {place}{kind}{more}"), words)? })
+        let cue = Self::of_rule(&format!("self in {place}{kind}{more}"), words)?;
+        let gate = [cue.condition.impersonal(), cue.condition.impersonal().negated()];
+        Ok(Self { doorstep: Some(Doorstep { place: code, class, gate }.into()), ..cue })
     }
 }

@@ -8,6 +8,7 @@
 //! is what has happened to them, which a [`View`] reads and a [`Stage`] changes.
 
 mod answers;
+mod audit;
 mod book;
 mod direction;
 mod format;
@@ -40,7 +41,7 @@ pub use outline::{Outline, Sources};
 pub use play::{Play, Response};
 pub use properties::{amend_spawn, calls_for_character};
 pub use quests::{JournalEntry, QuestLog};
-pub use runs::ScriptInfo;
+pub use runs::{FUEL, ScriptInfo};
 pub use saved::SavedPlay;
 pub use stage::{Refusal, Stage, VERBS, View};
 pub use talk::{Topic, TopicKind};

@@ -26,8 +26,6 @@ pub struct Sources {
     pub triggers: Vec<Def>,
     /// `passages`.
     pub passages: Vec<Def>,
-    /// `actions`, whose effects a skipped scene applies.
-    pub actions: Vec<Entry>,
 }
 
 /// Every passage of a world, not yet compiled.

@@ -78,7 +78,7 @@ impl Stage<'_, '_, '_> {
             Pace::Live => {
                 Flow::Wait(Wait::Prompt(is_timed.then(|| self.now() + ticks), Vec::new()))
             }
-            Pace::Skip => Flow::Next,
+            _ => Flow::Next,
         })
     }
 

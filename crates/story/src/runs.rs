@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// How many steps a script may take without time passing.
-const FUEL: u32 = 10_000;
+pub const FUEL: u32 = 10_000;
 /// How deeply scripts may call each other.
 pub(crate) const DEEPEST: usize = 32;
 /// How many scripts may run at once.
@@ -43,8 +43,12 @@ pub struct ScriptInfo {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pace {
     Live,
-    /// Only its effects happen, up to the next question.
+    /// Only its effects happen, up to the next question or verb of another system.
     Skip,
+    /// The same, and the first option of each choice is taken.
+    Finish,
+    /// As `Skip`, for an answer that is broken off. Other systems' verbs are left for afterwards.
+    Cut,
 }
 
 /// What a step leads to.
@@ -167,12 +171,15 @@ impl Stage<'_, '_, '_> {
         Ok(number)
     }
 
-    /// Applies what is left of a script at once, up to its next question.
-    pub fn skip(&mut self, number: u32) -> Result<(), Refusal> {
+    /// Applies what is left of a script at once: up to its next question, or else `to_the_end`.
+    /// Returns whether it has halted for another system to carry out a verb, and wants skipping on.
+    pub fn skip(&mut self, number: u32, to_the_end: bool) -> Result<bool, Refusal> {
         self.running(number)?;
-        self.hurry(number);
+        self.hurry_at(number, if to_the_end { Pace::Finish } else { Pace::Skip });
+        let is_halted =
+            self.play.runs.get(&number).is_some_and(|run| matches!(run.wait, Wait::Cue(_)));
         self.take_turns();
-        Ok(())
+        Ok(is_halted)
     }
 
     /// Ends a script where it is.
@@ -257,13 +264,19 @@ impl Stage<'_, '_, '_> {
         }
     }
 
-    /// Skips a run, unless it waits on a question.
+    /// Skips an answer, unless it waits on a question.
     pub(crate) fn hurry(&mut self, number: u32) {
-        if self.play.runs.get(&number).is_some_and(|run| !self.book.is_asking(run))
+        self.hurry_at(number, Pace::Cut);
+    }
+
+    fn hurry_at(&mut self, number: u32, pace: Pace) {
+        let is_asking = self.play.runs.get(&number).is_some_and(|run| self.book.is_asking(run));
+        if (pace == Pace::Finish || !is_asking)
             && let Some(mut run) = self.play.runs.remove(&number)
         {
             match self.cut_tasks_short(&mut run) {
-                Ok(()) => self.end_wait(run, Pace::Skip),
+                Ok(()) if is_asking => self.go_on(run, pace),
+                Ok(()) => self.end_wait(run, pace),
                 Err(failure) => self.finish(run, Outcome::Failed(failure)),
             }
         }
@@ -291,8 +304,10 @@ impl Stage<'_, '_, '_> {
         }
         // While skipping: whether anything has changed since a loop last went round.
         let mut has_changed = true;
-        for _ in 0..FUEL {
-            if !matches!(run.wait, Wait::Latecomer(_)) {
+        while self.burn(run.number) {
+            if matches!(pace, Pace::Skip | Pace::Finish) && !self.cast.system.news.is_empty() {
+                return self.park(Run { wait: Wait::Cue(self.now() + 1), ..run });
+            } else if !matches!(run.wait, Wait::Latecomer(_)) {
                 run.wait = Wait::Cue(0);
             }
             let (op, at) = (&self.book.step(run.frame()).op, run.frame().step);
@@ -302,7 +317,7 @@ impl Stage<'_, '_, '_> {
             run.wait = Wait::Cue(0);
             match flow {
                 Ok(Flow::Next) => run.frame_mut().step += 1,
-                Ok(Flow::Jump(to)) if to < at && pace == Pace::Skip => {
+                Ok(Flow::Jump(to)) if to < at && pace != Pace::Live => {
                     let goes_round =
                         match &self.book.scripts[run.frame().script as usize].steps[to].op {
                             Op::Unless(Test::Rule(condition), _)
@@ -326,8 +341,27 @@ impl Stage<'_, '_, '_> {
                 Err(failure) => return self.finish(run, Outcome::Failed(failure)),
             }
         }
+        self.stop_runaway_run(run);
+    }
+
+    /// Ends a script that has been skipped round and round.
+    pub fn stop_runaway(&mut self, number: u32) {
+        if let Some(run) = self.play.runs.remove(&number) {
+            self.stop_runaway_run(run);
+            self.take_turns();
+        }
+    }
+
+    fn stop_runaway_run(&mut self, run: Run) {
         let failure = Failure::new(FailureKind::Runaway, self.book.step(run.frame()).line.clone());
         self.finish(run, Outcome::Failed(failure));
+    }
+
+    /// Counts one step of a run, and returns whether it may take that.
+    pub(crate) fn burn(&mut self, number: u32) -> bool {
+        let spent = self.spent.entry(number).or_default();
+        *spent += 1;
+        *spent <= FUEL
     }
 
     fn perform(&mut self, op: &Op, run: &mut Run, pace: Pace) -> Result<Flow, Failure> {
@@ -380,12 +414,19 @@ impl Stage<'_, '_, '_> {
                 };
                 let open: Vec<_> = (0..options.len()).filter(is_open).collect();
                 run.shown += 1;
-                if open.is_empty() { Flow::Jump(*to) } else { Flow::Wait(Wait::Prompt(None, open)) }
+                match open.first() {
+                    None => Flow::Jump(*to),
+                    Some(&first) if pace == Pace::Finish => Flow::Jump(options[first].start),
+                    Some(_) => Flow::Wait(Wait::Prompt(None, open)),
+                }
             }
             Op::AskNumber { text, .. } | Op::AskText { text, .. } => {
                 self.teach_links(*text, run);
                 run.shown += 1;
-                Flow::Wait(Wait::Prompt(None, Vec::new()))
+                match pace {
+                    Pace::Finish => Flow::Next,
+                    _ => Flow::Wait(Wait::Prompt(None, Vec::new())),
+                }
             }
             Op::Variants(starts) => {
                 let key = (run.roles.player, run.frame().script);
@@ -449,8 +490,9 @@ impl Stage<'_, '_, '_> {
             .extend(matches!(run.wait, Wait::Turn | Wait::Latecomer(_)).then_some(number));
         self.wake_at(Alarm::Run(number), run.wait.until());
         self.play.runs.insert(number, run);
-        if is_watching && self.is_due(number) {
-            self.ring(Alarm::Run(number));
+        // This sets its watches. A crossing earlier in the tick does not end a wait that is new.
+        if is_watching {
+            self.is_due(number);
         }
     }
 

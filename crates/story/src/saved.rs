@@ -87,6 +87,7 @@ struct SavedLatch {
     held: Vec<Option<Id>>,
     /// In the tick of the save.
     fired: Vec<Option<Id>>,
+    echoes: u8,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -114,11 +115,13 @@ impl crate::View<'_> {
         let script = |at: u32| book.scripts[at as usize].name.to_string();
         let latch = |(at, latch): (usize, &crate::triggers::Latch)| {
             let fired = if latch.fired_at == now { latch.fired.clone() } else { Vec::new() };
+            let echoes = if latch.echoes.0 == now { latch.echoes.1 } else { 0 };
             (latch.is_spent || latch.held.len() + fired.len() > 0).then(|| SavedLatch {
                 heading: script(book.triggers[at].script),
                 is_spent: latch.is_spent,
                 held: latch.held.clone(),
                 fired,
+                echoes,
             })
         };
         let journal = |(&(player, at), milestones): (&(Id, usize), &Vec<Milestone>)| {
@@ -376,9 +379,10 @@ impl Stage<'_, '_, '_> {
         let triggers: std::collections::BTreeMap<_, _> =
             book.triggers.iter().enumerate().map(|(at, it)| (it.script, at)).collect();
         let trigger = |heading: &str| triggers.get(&book.script_names.find(heading)?).copied();
-        for SavedLatch { heading, is_spent, held, fired } in saved.triggers {
+        for SavedLatch { heading, is_spent, held, fired, echoes } in saved.triggers {
             match trigger(&heading).map(|at| &mut self.play.latches[at]) {
                 Some(latch) => {
+                    latch.echoes = (now, echoes);
                     (latch.is_spent, latch.held, latch.fired, latch.fired_at) =
                         (is_spent, held, fired, now)
                 }

@@ -1,11 +1,23 @@
 //! What directions come to when no time passes: for a teleport, and for a scene that is skipped.
 
-use townsfolk_lang::{Slot, fold, split_at_word};
-use townsfolk_motion::{Aim, Choice, Router, Target, facing_named};
+use townsfolk_lang::{Amount, Condition, Key, Slot};
+use townsfolk_mind::{Gist, News};
+use townsfolk_motion::{Aim, Router, Target};
 use townsfolk_nav::{Place, Rect};
-use townsfolk_store::{Dice, Failure, FailureKind, Id, Kind, Rule, Site};
+use townsfolk_store::{Aspect, Dice, EventKind, Failure, FailureKind, Id, Kind, Site, What};
 
-use crate::{Stage, View, play::Roles, source::after, stage::refused};
+use crate::{
+    Stage, View,
+    play::{Roles, Run},
+    stage::refused,
+};
+
+#[derive(PartialEq)]
+enum Reading {
+    Bin(Option<Amount>),
+    Keys(Vec<(Key, Amount)>),
+    Place(Option<Place>),
+}
 
 impl View<'_> {
     fn pick(&self, target: &Target, roles: Roles, dice: &Dice) -> Option<Id> {
@@ -31,6 +43,17 @@ impl View<'_> {
             Aim::Area(map, cells) | Aim::Edge(map, cells) => Some(area(map, cells)),
             _ => None,
         }
+    }
+
+    /// The amounts and places that a condition reads.
+    fn readings(&self, condition: &Condition, roles: Roles) -> Vec<Reading> {
+        let (state, dice) = (self.survey.state, self.still_dice());
+        let read = |(id, aspect)| match aspect {
+            Aspect::Bin(bin) => Reading::Bin(state.amount(id, Slot::Bin(bin))),
+            Aspect::Keyed(bin) => Reading::Keys(state.keys(id, bin).collect()),
+            _ => Reading::Place(self.survey.place_of(id).filter(|_| aspect == Aspect::Place)),
+        };
+        self.scene(roles, &dice).dependencies(condition).map(read).collect()
     }
 
     /// Whether a character may open or close a thing.
@@ -108,59 +131,126 @@ impl Stage<'_, '_, '_> {
         Ok(())
     }
 
-    /// Leaves the world as a step of `self` would. One that leaves nothing certain is left out.
+    /// Leaves the world as an order of `self` would.
     pub(crate) fn shortcut(
         &mut self,
-        step: &str,
+        gist: &Gist,
         roles: Roles,
-        dice: &Dice,
+        run: &mut Run,
     ) -> Result<(), Failure> {
-        let Some((who, row)) = roles.me.and_then(|who| Some((who, self.cast.row(who)?))) else {
-            return Ok(());
-        };
-        let (book, geography, words) = (self.book, self.cast.bodies.geography, &self.state().words);
-        let target =
-            |text: &str| Target::parse(text, geography, words).map_err(|it| refused(it.message));
-        let (name, at) = split_at_word(step, "at");
-        let offered = words.classes.find(&format!("(unit that offers {name})"));
-        if let Some(rule) = book.rules.get(&*fold(name)) {
-            let at = at.map(target).transpose()?;
-            let thing = at.map(|at| self.visit(&at, roles, dice)).transpose()?.flatten();
-            self.apply(rule, Roles { player: thing.or(roles.player), ..roles }, dice)
-        } else if let Some(class) = offered {
-            let at = at.map_or(Ok(Target::Nearest(Choice::any(class))), target)?;
-            let thing = self.visit(&at, roles, dice)?;
-            let offers = thing
-                .and_then(|it| self.state().kind_id(it))
-                .map(|kind| &book.offers[kind.index()]);
-            let offer = offers.into_iter().flatten().find(|offer| fold(&offer.0) == fold(name));
-            let (_, rule) = offer
-                .ok_or_else(|| Failure::new(FailureKind::Missing, "such offer at the target"))?;
-            self.apply(rule, Roles { player: thing, ..roles }, dice)
-        } else if let Some(rest) =
-            ["go to", "move to", "patrol", "follow"].iter().find_map(|verb| after(step, verb))
-        {
-            let last = rest.rsplit(" then ").next().unwrap_or(rest);
-            let place =
-                ["when", "leash", "at"].iter().fold(last, |text, word| split_at_word(text, word).0);
-            let place = target(last).or_else(|_| target(place))?;
-            self.visit(&place, roles, dice).map(drop)
-        } else if let Some(rest) = after(step, "open").or(after(step, "close")) {
-            let thing = self.visit(&target(rest)?, roles, dice)?;
-            thing.map_or(Ok(()), |thing| self.set_open(who, thing, after(step, "open").is_some()))
-        } else if let Some(effects) = after(step, "apply") {
-            let then = words.effects(effects).map_err(|it| refused(it.message))?;
-            self.apply(&Rule { then, ..Rule::default() }, roles, dice)
-        } else if let Some(rest) = after(step, "face") {
-            let thing = target(rest).ok().and_then(|target| self.view().pick(&target, roles, dice));
-            match (thing.and_then(|thing| self.view().survey.place_of(thing)), facing_named(rest)) {
-                (Some(place), _) => self.cast.bodies.face_point(row, place.point),
-                (_, Some(facing)) => self.cast.bodies.face(row, facing),
-                _ => {}
-            }
-            Ok(())
-        } else {
-            Ok(())
+        self.bring_about(gist, roles, &[], run)
+    }
+
+    /// `aims` are the `until`s around it, each with the roles that it was written for.
+    fn bring_about(
+        &mut self,
+        gist: &Gist,
+        roles: Roles,
+        aims: &[(&Condition, Roles)],
+        run: &mut Run,
+    ) -> Result<(), Failure> {
+        let (view, dice) = (self.view(), &run.dice());
+        let is_met = aims.iter().any(|&(aim, roles)| aim.holds(&view.scene(roles, dice)));
+        let actor = roles.me.and_then(|who| Some((who, self.cast.row(who)?)));
+        let Some((who, row)) = actor.filter(|_| !is_met) else { return Ok(()) };
+        if !self.burn(run.number) {
+            let line = self.book.step(run.frame()).line.clone();
+            return Err(Failure::new(FailureKind::Runaway, line));
         }
+        let missing = |what: &str| Failure::new(FailureKind::Missing, what);
+        match gist {
+            Gist::All(parts) => {
+                return parts.iter().try_for_each(|it| self.bring_about(it, roles, aims, run));
+            }
+            Gist::Try(parts) => {
+                let again = |last: Result<_, _>, part| {
+                    last.or_else(|_| self.bring_about(part, roles, aims, run))
+                };
+                return parts.iter().fold(Err(missing("step to try")), again);
+            }
+            Gist::Draw(options) => {
+                let (view, mut total, mut drawn) = (self.view(), 0, None);
+                for (weight, option) in options {
+                    let is_shut = matches!(option, Gist::If(condition, _, None)
+                        if !condition.is_random() && !condition.holds(&view.scene(roles, dice)));
+                    if *weight > 0 && !is_shut {
+                        total += weight;
+                        drawn = (dice.below(total) < *weight).then_some(option).or(drawn);
+                    }
+                }
+                let drawn = drawn.ok_or_else(|| missing("option that can be drawn"))?;
+                return self.bring_about(drawn, roles, aims, run);
+            }
+            Gist::Repeat { body, times, condition } => {
+                let readings = |view: View<'_>| -> Vec<_> {
+                    let all = aims.iter().copied().chain([(condition, roles)]);
+                    all.map(|(condition, roles)| view.readings(condition, roles)).collect()
+                };
+                for _ in 0..times.map_or(u32::MAX, u32::from) {
+                    let before = readings(self.view());
+                    if !condition.holds(&self.view().scene(roles, &run.dice())) {
+                        break;
+                    }
+                    self.bring_about(body, roles, aims, run)?;
+                    // Only time could end it.
+                    if times.is_none() && readings(self.view()) == before {
+                        break;
+                    }
+                }
+            }
+            Gist::If(condition, then, otherwise) => {
+                let holds = condition.holds(&self.view().scene(roles, dice));
+                let taken = if holds { Some(then) } else { otherwise.as_ref() };
+                return taken.map_or(Ok(()), |it| self.bring_about(it, roles, aims, run));
+            }
+            Gist::Until(aim, body) => {
+                return self.bring_about(body, roles, &[aims, &[(aim, roles)]].concat(), run);
+            }
+            Gist::Pick(target, sought, body) => {
+                let thing = self.view().pick(target, roles, dice).ok_or_else(|| missing(sought))?;
+                return self.bring_about(body, Roles { player: Some(thing), ..roles }, aims, run);
+            }
+            Gist::With(thing, body) => {
+                return self.bring_about(body, Roles { player: *thing, ..roles }, aims, run);
+            }
+            Gist::Go(target) => _ = self.visit(target, roles, dice)?,
+            Gist::Apply(rule) => self.apply(rule, roles, dice)?,
+            Gist::Offer(class) => {
+                let kind = roles.player.and_then(|thing| self.state().kind_id(thing));
+                let rule = kind.and_then(|kind| self.cast.system.library.offered(kind, *class));
+                let rule = rule.cloned().ok_or_else(|| missing("such offer at the target"))?;
+                self.apply(&rule, roles, dice)?;
+            }
+            &Gist::Open(open) => {
+                self.set_open(who, roles.player.ok_or_else(|| missing("target"))?, open)?;
+            }
+            Gist::Face(target) => {
+                let (view, survey) = (self.view(), self.view().survey);
+                let place = match *target {
+                    Target::Place(place) => Some(place),
+                    Target::Here(point) => Some(survey.here(row, point)),
+                    _ => view.pick(target, roles, dice).and_then(|thing| survey.place_of(thing)),
+                };
+                place.into_iter().for_each(|place| self.cast.bodies.face_point(row, place.point));
+            }
+            &Gist::FaceToward(facing) => self.cast.bodies.face(row, facing),
+            Gist::Verb { name, arguments, is_hosts } => {
+                let (name, arguments, target) = (name.clone(), arguments.clone(), roles.player);
+                if *is_hosts {
+                    let verb = || What::verb(name, arguments, target, None);
+                    self.cast.bodies.post(row, EventKind::Verb, verb);
+                } else {
+                    self.cast.system.news.push(News::Verb {
+                        who,
+                        name,
+                        arguments,
+                        target,
+                        ticket: 0,
+                    });
+                }
+            }
+            Gist::Fail(why) => return Err(refused(why.clone())),
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The story in its world: a [`View`] to read it and a [`Stage`] to change it.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use townsfolk_lang::{Mistake, fold};
 use townsfolk_mind::{Cast, News};
@@ -41,6 +41,8 @@ pub struct Stage<'a, 'b, 'c> {
     pub book: &'a Book,
     /// What has happened.
     pub play: &'a mut Play,
+    /// How many steps each run has taken on this stage, where no time passes.
+    pub(crate) spent: BTreeMap<u32, u32>,
 }
 
 /// Why a command was refused.
@@ -167,7 +169,12 @@ impl<'a> View<'a> {
     }
 }
 
-impl Stage<'_, '_, '_> {
+impl<'a, 'b, 'c> Stage<'a, 'b, 'c> {
+    /// A stage for one command, or for one turn within a step.
+    pub fn new(cast: &'a mut Cast<'b, 'c>, book: &'a Book, play: &'a mut Play) -> Self {
+        Self { cast, book, play, spent: BTreeMap::new() }
+    }
+
     pub(crate) fn view(&self) -> View<'_> {
         View { survey: self.cast.bodies.survey(), book: self.book, play: self.play }
     }
@@ -290,7 +297,8 @@ impl Stage<'_, '_, '_> {
     /// Acts on what the minds have done, and on the alarms that have rung.
     pub fn run(&mut self, due: &[Timer], news: &[News]) {
         /// How often effects may set off further triggers before the rest wait for the next chance.
-        const ROUNDS: usize = 16;
+        /// A script that goes round with them runs out of fuel first.
+        const ROUNDS: u32 = 2 * crate::runs::FUEL;
         news.iter().for_each(|news| self.hear(news));
         let mut due: Vec<_> =
             due.iter().copied().filter(|&timer| Alarm::of(timer).is_some()).collect();
@@ -313,6 +321,10 @@ impl Stage<'_, '_, '_> {
     /// do after a restore, cannot see a change sooner than it otherwise would.
     fn answer_alarms(&mut self, alarms: &[Alarm]) {
         let (mut fired, mut reached, mut runs) = (Vec::new(), Vec::new(), Vec::new());
+        self.wire_doorsteps(alarms.iter().filter_map(|&alarm| match alarm {
+            Alarm::Trigger(at) => Some(at),
+            _ => None,
+        }));
         for &alarm in alarms {
             match alarm {
                 Alarm::Trigger(at) => fired.extend(self.test_trigger(at)),

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use townsfolk_lang::{Amount, Key, Mistake, Slot, fold};
 use townsfolk_motion::distance;
-use townsfolk_store::{Dice, Failure, FailureKind, Id, Kind, Outcome, Purpose, Rule, StoryEvent};
+use townsfolk_store::{
+    Dice, Failure, FailureKind, Id, Kind, Outcome, Purpose, Rule, State, StoryEvent,
+};
 
 use crate::{
-    Refusal, Stage, View,
+    Book, Refusal, Stage, View,
     answers::Answer,
     book::current,
     play::{Alarm, Roles, Slots, Sort, Talk, slots},
@@ -45,6 +47,31 @@ pub enum TopicKind {
     Whereabouts,
     /// An attempt to be liked.
     Persuasion,
+}
+
+impl Book {
+    /// A topic's number.
+    #[inline]
+    pub fn topic_named(&self, name: &str, state: &State) -> Result<u32, Mistake> {
+        current("topic", &self.glossary.topics, name, &state.words)
+    }
+
+    /// The heading of the written answer that a speaker would now give. `rank` is asked if that
+    /// depends on more than who the speaker is and what its own bins hold.
+    #[inline]
+    pub fn which_answer(
+        &self,
+        topic: u32,
+        speaker: Id,
+        state: &State,
+        rank: impl FnOnce() -> Option<u32>,
+    ) -> Option<&str> {
+        let answers = &self.topics[topic as usize].answers;
+        match answers.best_card(speaker, state, |_| None) {
+            Some(card) => card.map(|card| &*card.heading),
+            None => Some(&self.scripts[answers.all[rank()? as usize].script as usize].name),
+        }
+    }
 }
 
 impl View<'_> {
@@ -94,25 +121,18 @@ impl View<'_> {
         !self.book.topics[topic as usize].is_hidden || self.play.learned.contains(&(player, topic))
     }
 
-    /// The heading of the written answer that a speaker would now give a player.
-    pub fn which_answer(
-        &self,
-        player: Id,
-        speaker: Id,
-        topic: &str,
-    ) -> Result<Option<Arc<str>>, Mistake> {
-        let topic = current("topic", &self.book.glossary.topics, topic, &self.survey.state.words)?;
-        let answer = self.answer(player, speaker, topic);
-        Ok(answer.map(|answer| self.book.scripts[answer.script as usize].name.clone()))
-    }
-
-    /// A random condition draws the same for the list of topics as for the asking.
-    fn answer(&self, player: Id, speaker: Id, topic: u32) -> Option<&Answer> {
+    /// The rank of the written answer that a speaker would now give a player.
+    pub fn rank_of_answer(&self, player: Id, speaker: Id, topic: u32) -> Option<u32> {
+        // A random condition draws the same for the list of topics as for the asking.
         let turn = self.play.talks.get(&player).map_or(0, |talk| talk.run);
         let dice = Dice::new(self.survey.state.seed, topic.into(), turn.into(), Purpose::Story);
-        self.book.topics[topic as usize]
-            .answers
-            .choose(&self.scene(Roles::between(speaker, player), &dice))
+        let scene = self.scene(Roles::between(speaker, player), &dice);
+        self.book.topics[topic as usize].answers.rank(&scene)
+    }
+
+    fn answer(&self, player: Id, speaker: Id, topic: u32) -> Option<&Answer> {
+        let rank = self.rank_of_answer(player, speaker, topic)?;
+        self.book.topics[topic as usize].answers.all.get(rank as usize)
     }
 
     /// The script for a greeting, a reply or the like.

@@ -6,16 +6,18 @@
 use std::cell::RefCell;
 
 use townsfolk_lang::{Amount, ClockField, Condition, Facts, Key, Role, Who};
-use townsfolk_motion::{Trip, Wire};
-use townsfolk_store::{Aspect, Id, Scene};
+use townsfolk_motion::{Quarry, Trip, Wire};
+use townsfolk_store::{Aspect, Failure, FailureKind, Id, Outcome, Scene};
 
 use crate::{
     Stage, View,
-    play::{Alarm, Roles},
+    play::{Alarm, Roles, Slots, Sort},
 };
 
 /// How far ahead a condition is forecast, in ticks.
 const HORIZON: u64 = 1 << 30;
+/// A trigger that is set off again as it fires, in so many ticks running, is in a loop with no end.
+const MOST_ECHOES: u8 = 100;
 
 /// The state of a trigger. A subject is a character that can fire it for itself, or else `None`.
 #[derive(Clone, Default)]
@@ -26,8 +28,10 @@ pub(crate) struct Latch {
     /// Those for which it has fired in the tick `fired_at`. It fires once a tick for each.
     pub fired: Vec<Option<Id>>,
     pub fired_at: u64,
-    /// Those who are at its place or on their way in. It is not saved.
-    near: Vec<Id>,
+    /// The last tick in which it was set off again after firing, and in how many running.
+    pub echoes: (u64, u8),
+    /// Those who are at its place or on their way in, unless its wire is slack. It is not saved.
+    pub near: Vec<Id>,
     /// Its place as it was last wired. It is not saved.
     wire: Option<Wire>,
 }
@@ -81,7 +85,7 @@ impl Lookout {
                 follows_bodies |= state.row(area).is_some();
                 continue;
             };
-            self.wires.push(Wire { who: Some(who), area, site });
+            self.wires.push(Wire { who: Quarry::One(who), area, site });
             let entry = survey.entry(row, &site);
             let is_caught = |trip: &Trip| {
                 (trip.who, trip.area) == (who, area) && trip.entered >= Some(state.tick)
@@ -123,14 +127,44 @@ impl Stage<'_, '_, '_> {
 
     /// Lays every trigger's wires, and has it tested at the next chance.
     pub(crate) fn arm_triggers(&mut self) {
+        self.wire_doorsteps(0..self.book.triggers.len());
         for at in 0..self.book.triggers.len() {
             let mut lookout = Lookout::default();
             self.sight(at, &mut lookout);
             self.keep_watch(Alarm::Trigger(at), lookout);
             self.ring(Alarm::Trigger(at));
         }
-        if self.play.latches.iter().any(|latch| latch.wire.is_some()) {
-            self.cast.bodies.trip_all();
+    }
+
+    /// Brings up to date the wires of those of these triggers that anyone can fire. One look at all
+    /// characters then finds who is at the places of those that have moved or become taut.
+    pub(crate) fn wire_doorsteps(&mut self, triggers: impl Iterator<Item = usize>) {
+        let mut renewed = std::collections::BTreeMap::new();
+        for at in triggers {
+            let doorstep = self.book.triggers.get(at).and_then(|it| it.cue.doorstep.as_ref());
+            let Some(doorstep) = doorstep.filter(|_| !self.play.latches[at].is_spent) else {
+                continue;
+            };
+            let (view, timer) = (self.view(), Alarm::Trigger(at).timer());
+            let dice = view.still_dice();
+            let scene = view.scene(Roles::default(), &dice);
+            let is_slack = !doorstep.gate[0].holds(&scene);
+            let who = Quarry::Any { class: doorstep.class, is_slack };
+            let area = scene.thing(&doorstep.place);
+            let wire =
+                area.and_then(|area| Some(Wire { who, area, site: scene.state.site(area)? }));
+            if std::mem::replace(&mut self.play.latches[at].wire, wire) != wire && !is_slack {
+                self.cast.bodies.set_wires(timer, wire.into_iter().collect());
+                renewed.insert(timer, at);
+            }
+        }
+        if !renewed.is_empty() {
+            for (timer, who) in self.view().survey.touching_wires() {
+                renewed
+                    .get(&timer)
+                    .into_iter()
+                    .for_each(|&at| self.play.latches[at].near.push(who));
+            }
         }
     }
 
@@ -144,11 +178,13 @@ impl Stage<'_, '_, '_> {
             return (!latch.is_spent).then(look).into_iter().collect();
         };
         let (state, dice) = (view.survey.state, view.still_dice());
-        let area = view.scene(Roles::default(), &dice).thing(doorstep);
-        let wire = area.and_then(|area| Some(Wire { who: None, area, site: state.site(area)? }));
+        let (area, wire) = (view.scene(Roles::default(), &dice).thing(&doorstep.place), latch.wire);
+        let [gate, shut] = &doorstep.gate;
+        let is_open = gate.codes().next().is_none()
+            || lookout.look(&view, gate, Some(shut), Roles::default()).holds;
         let mut near: Vec<_> = latch.held.iter().flatten().chain(&latch.near).copied().collect();
         near.extend(lookout.trips.iter().map(|trip| trip.who));
-        near.retain(|&who| view.is_character(who));
+        near.retain(|&who| is_open && view.is_character(who));
         near.sort_unstable();
         near.dedup();
         let look = |&who: &Id| {
@@ -157,11 +193,7 @@ impl Stage<'_, '_, '_> {
         };
         let sightings = near.iter().map(look).collect();
         near.retain(|&who| {
-            state.row(who).zip(wire).is_some_and(|(row, Wire { site, .. })| {
-                site.covers(view.survey.place(row))
-                    || view.survey.is_in_flight(row)
-                    || view.survey.entry(row, &site) >= Some(state.tick)
-            })
+            state.row(who).zip(wire).is_some_and(|(row, it)| view.survey.touches(row, &it.site))
         });
         // The wire for anyone does for each of them.
         lookout.wires.retain(|own| Some(own.area) != area);
@@ -174,8 +206,7 @@ impl Stage<'_, '_, '_> {
                 .dependencies(&cue.condition)
                 .filter(|(_, aspect)| matches!(aspect, Aspect::Name(_) | Aspect::Link(_))),
         );
-        let latch = &mut self.play.latches[at];
-        (latch.near, latch.wire) = (near, wire);
+        self.play.latches[at].near = near;
         sightings
     }
 
@@ -184,7 +215,7 @@ impl Stage<'_, '_, '_> {
         let (Some(trigger), now) = (self.book.triggers.get(at), self.now()) else {
             return Vec::new();
         };
-        let (mut lookout, wire) = (self.lookout(Alarm::Trigger(at)), self.play.latches[at].wire);
+        let (mut lookout, mut runs_away) = (self.lookout(Alarm::Trigger(at)), false);
         let sightings = self.sight(at, &mut lookout);
         let latch = &mut self.play.latches[at];
         if std::mem::replace(&mut latch.fired_at, now) != now {
@@ -194,8 +225,15 @@ impl Stage<'_, '_, '_> {
         for (subject, roles, Sighting { holds, is_met }) in sightings {
             let is_new = is_met && !latch.is_spent && !before.contains(&subject);
             if is_new && latch.fired.contains(&subject) {
-                lookout.wake_at(now + 1);
-                continue;
+                let (last, count) = latch.echoes;
+                let count =
+                    if last + 1 < now { 1 } else { count.saturating_add((last < now).into()) };
+                latch.echoes = (now, count);
+                if count < MOST_ECHOES {
+                    lookout.wake_at(now + 1);
+                    continue;
+                }
+                (latch.echoes, runs_away) = ((0, 0), true);
             } else if is_new {
                 latch.fired.push(subject);
                 latch.is_spent = trigger.once;
@@ -203,13 +241,16 @@ impl Stage<'_, '_, '_> {
             }
             latch.held.extend(holds.then_some(subject));
         }
-        let has_moved = latch.wire != wire;
         if latch.is_spent {
             (*latch, lookout) = (Latch { is_spent: true, ..Latch::default() }, Lookout::default());
         }
         self.keep_watch(Alarm::Trigger(at), lookout);
-        if has_moved {
-            self.cast.bodies.trip_all();
+        if runs_away
+            && let Ok(run) =
+                self.new_run(trigger.script, Sort::Scene, Roles::default(), Slots::new())
+        {
+            let failure = Failure::new(FailureKind::Runaway, self.book.name_of(&run));
+            self.finish(run, Outcome::Failed(failure));
         }
         fired
     }

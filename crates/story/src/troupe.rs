@@ -85,12 +85,7 @@ impl Stage<'_, '_, '_> {
     }
 
     pub(crate) fn has_order(&self, who: Id, order: u64) -> bool {
-        let why = |row: usize| {
-            self.cast.minds[row].why(row, &self.view().survey, &self.cast.system.library)
-        };
-        self.cast
-            .row(who)
-            .is_some_and(|row| why(row).orders.iter().any(|own| own.order == Some(order)))
+        self.cast.row(who).is_some_and(|row| self.cast.minds[row].has_order(order))
     }
 
     /// Has a character stand, maybe turned to another, until the order is cancelled.
@@ -187,8 +182,10 @@ impl Stage<'_, '_, '_> {
         };
         let (step, target) = (&*direction.step, self.view().thing(&direction.target, run).ok());
         for who in actors {
-            if pace == Pace::Skip {
-                self.shortcut(step, Roles { me: Some(who), player: target }, &run.dice())?;
+            if pace != Pace::Live {
+                let gist = self.cast.gist_of(step.into());
+                let gist = gist.ok_or_else(|| refused(format!("{step} is no longer a step")))?;
+                self.shortcut(&gist, Roles { me: Some(who), player: target }, run)?;
                 continue;
             }
             for task in run.tasks.extract_if(.., |task| task.who == who && task.leader().is_some())
@@ -279,13 +276,10 @@ impl Stage<'_, '_, '_> {
     pub(crate) fn cut_tasks_short(&mut self, run: &mut Run) -> Result<(), Failure> {
         let mut tasks = std::mem::take(&mut run.tasks);
         tasks.sort_by_key(|task| task.leader().is_some());
+        let left: Vec<_> = tasks.iter().map(|it| self.cast.gist_left(it.who, it.order)).collect();
         tasks.iter().for_each(|task| _ = self.cast.cancel(task.who, Some(task.order)));
-        tasks.iter().try_for_each(|task| {
-            self.shortcut(
-                &task.step,
-                Roles { me: Some(task.who), player: task.target },
-                &run.dice(),
-            )
+        tasks.iter().zip(left).try_for_each(|(task, gist)| {
+            self.shortcut(&gist, Roles { me: Some(task.who), player: task.target }, run)
         })
     }
 

@@ -1,10 +1,11 @@
 //! The consistency check.
 
-use crate::{World, differences};
+use crate::{World, differences, systems::SYSTEMS};
 
 impl World {
     /// Checks that nothing the world keeps up as it runs has gone wrong: claims, lines, bookings,
-    /// timers, watches, claimed cells, traffic counts, the costs of ways, and the ledger. Returns a
+    /// timers, watches, claimed cells, traffic counts, the costs of ways, the ledger, tripwires,
+    /// borrowed actors and job boards. Returns a
     /// line for each fault, so none if all is well.
     ///
     /// It works them all out from scratch by restoring a save into `spare`, which is any world of
@@ -24,6 +25,7 @@ impl World {
         }
         faults.extend(self.store.state.audit(&spare.store.state));
         faults.extend(self.survey(|kept| spare.survey(|fresh| kept.audit(fresh))));
+        faults.extend(SYSTEMS.iter().flat_map(|system| system.audit(self, spare)));
         #[cfg(feature = "economy")]
         for (kept, fresh) in
             self.ledger().iter().zip(spare.ledger()).filter(|(kept, fresh)| *kept != fresh)

@@ -4,7 +4,7 @@
 use townsfolk_lang::{Def, Entry, Report, Vocabulary};
 use townsfolk_mind::{Cast, News};
 use townsfolk_nav::MapId;
-use townsfolk_store::{Damaged, Id, Store, Timer};
+use townsfolk_store::{Channel, Damaged, Id, Store, Timer};
 
 use crate::{World, costs::Stage, files::FileSet, format::Gathered};
 
@@ -70,6 +70,11 @@ pub(crate) trait System {
         Vec::new()
     }
 
+    /// How what it has kept up differs from what a restored copy of the world has worked out.
+    fn audit(&self, _kept: &World, _fresh: &World) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Its part of a save, unless it has nothing to keep.
     fn save(&self, _: &World) -> Option<Vec<u8>> {
         None
@@ -107,6 +112,8 @@ impl World {
     pub(crate) fn direct(&mut self, due: &[Timer]) {
         let mut news = std::mem::take(&mut self.minds.news);
         let mut timers = std::mem::take(&mut self.store.state.alarms);
+        // The story's go on ringing until it takes them, since its slack wires count meanwhile.
+        self.store.state.alarms.extend(timers.iter().filter(|it| it.channel() == Channel::Story));
         timers.extend(due.iter().filter(|timer| timer.is_numbered()));
         if !(news.is_empty() && timers.is_empty()) {
             timers.sort_unstable();

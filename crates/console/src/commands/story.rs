@@ -10,6 +10,8 @@ pub(super) fn commands() -> Vec<Command> {
         Command::new("scene [NAME]", "Starts a scene, or lists the scenes.", scene).undoable(),
         Command::new("scripts", "Says where each running script is, and what it shows.", scripts),
         Command::new("skipscript NUMBER", "Applies the rest of a script at once.", skip).undoable(),
+        Command::new("finishscript NUMBER", "The same, by the first option of each choice.", finish)
+            .undoable(),
         Command::new(
             "reply NUMBER [ANSWER]",
             "Ends a script's line, or answers its question.",
@@ -45,6 +47,13 @@ fn skip(call: &mut Call<'_>) -> Outcome {
     let script = call.number()?;
     call.end()?;
     call.world.skip_script(script)?;
+    Ok(String::new())
+}
+
+fn finish(call: &mut Call<'_>) -> Outcome {
+    let script = call.number()?;
+    call.end()?;
+    call.world.finish_script(script)?;
     Ok(String::new())
 }
 

@@ -74,6 +74,8 @@ pub enum StoryCommand {
     EndTalk(Id),
     /// [`World::advance_quest`].
     AdvanceQuest(Id, String, String),
+    /// [`World::finish_script`].
+    FinishScript(ScriptId),
 }
 
 impl From<StoryCommand> for crate::Command {
@@ -145,7 +147,27 @@ impl World {
     /// at a question, which only the player can answer.
     pub fn skip_script(&mut self, script: ScriptId) -> Result<(), Error> {
         record!(self.skip_script(script), Command::Story(StoryCommand::SkipScript(script)));
-        self.direct_story([], |stage| stage.skip(script))
+        self.hurry_script(script, false)
+    }
+
+    /// Skips a script to its very end. It takes the first option on offer of each choice, and leaves
+    /// each number and text that it would ask for as it is.
+    pub fn finish_script(&mut self, script: ScriptId) -> Result<(), Error> {
+        record!(self.finish_script(script), Command::Story(StoryCommand::FinishScript(script)));
+        self.hurry_script(script, true)
+    }
+
+    fn hurry_script(&mut self, script: ScriptId, to_the_end: bool) -> Result<(), Error> {
+        for round in 0..townsfolk_story::FUEL {
+            match self.direct_story([], |stage| stage.skip(script, to_the_end)) {
+                Ok(true) => {}
+                Err(error) if round == 0 => return Err(error),
+                // A verb that it halted for may have ended it.
+                _ => return Ok(()),
+            }
+        }
+        self.stage(|stage| stage.stop_runaway(script));
+        Ok(())
     }
 
     /// Ends a script where it is, and hands its actors back.
@@ -225,9 +247,13 @@ impl World {
         player: Id,
         speaker: Id,
         topic: &str,
-    ) -> Result<Option<Arc<str>>, Error> {
-        self.living(player).and(self.living(speaker))?;
-        self.read_story(|view| view.which_answer(player, speaker, topic)).map_err(Error::mistake)
+    ) -> Result<Option<&str>, Error> {
+        self.living(player)?;
+        self.living(speaker)?;
+        let (book, state) = (&self.story.book, &self.store.state);
+        let topic = book.topic_named(topic, state).map_err(Error::mistake)?;
+        let choose = || self.read_story(|view| view.rank_of_answer(player, speaker, topic));
+        Ok(book.which_answer(topic, speaker, state, choose))
     }
 
     /// Offers an item from a player's bag, in a conversation or outside one, and returns the
@@ -312,6 +338,7 @@ impl World {
                 self.respond(script, response).map(|()| None)
             }
             StoryCommand::SkipScript(script) => self.skip_script(script).map(|()| None),
+            StoryCommand::FinishScript(script) => self.finish_script(script).map(|()| None),
             StoryCommand::StopScript(script) => self.stop_script(script).map(|()| None),
             StoryCommand::Interact(player, thing, verb) => self.interact(player, thing, &verb),
             StoryCommand::Talk(player, speaker) => self.talk(player, speaker).map(Some),
@@ -336,11 +363,7 @@ impl World {
             store, motion, brains: minds, minds: system, story: Story { book, play }, ..
         } = self;
         motion.bodies(store, |bodies, _| {
-            direct(&mut Stage {
-                cast: &mut townsfolk_mind::Cast { bodies, minds, system },
-                book,
-                play,
-            })
+            direct(&mut Stage::new(&mut townsfolk_mind::Cast { bodies, minds, system }, book, play))
         })
     }
 
@@ -351,7 +374,9 @@ impl World {
         command: impl FnOnce(&mut Stage<'_, '_, '_>) -> Result<T, Refusal>,
     ) -> Result<T, Error> {
         things.into_iter().try_for_each(|id| self.living(id).map(drop))?;
-        self.stage(command).map_err(|refusal| match refusal {
+        let result = self.stage(command);
+        self.hand_on_news();
+        result.map_err(|refusal| match refusal {
             Refusal::Invalid(mistake) => Error::mistake(mistake),
             Refusal::Failed(failure) => Error::Failed(failure),
         })

@@ -88,7 +88,6 @@ impl System for Stages {
             scenes: sections.table("scenes"),
             triggers: sections.list("triggers"),
             passages: sections.list("passages"),
-            actions: sections.tables.get("actions").cloned().unwrap_or_default(),
         };
         let kinds = sections.tables.get("kinds").into_iter().flatten().map(|kind| &kind.def);
         let tables: Vec<_> = kinds.chain(&draft.spawns).collect();
@@ -161,6 +160,10 @@ impl System for Stages {
 
     fn notes(&self, world: &World, id: Id) -> Vec<String> {
         world.read_story(|view| view.notes(id))
+    }
+
+    fn audit(&self, kept: &World, fresh: &World) -> Vec<String> {
+        kept.read_story(|kept| fresh.read_story(|fresh| kept.audit(&fresh)))
     }
 
     fn save(&self, world: &World) -> Option<Vec<u8>> {

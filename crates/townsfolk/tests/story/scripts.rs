@@ -267,3 +267,73 @@ fn the_host_asks_what_a_player_can_do_and_does_it() {
     world.play("2s");
     assert!(world.is("Player in shed"));
 }
+
+const CHORES: &str = r#"
+verbs = { ring.waits = true, shout = {} }
+behaviours.chores = [
+    "dig",
+    "ring twice",
+    { do = ["go to well", "dig"], times = 2 },
+    { if = "self.gold > 99", do = "dig", else = "apply global.count += 1" },
+    { while = "self.gold < 20", do = "dig" },
+    { loop = ["wait 1s", "apply global.count += 1"], until = "global.count >= 4" },
+    { try = ["apply self.gold -= 99", "shout"] },
+]
+"#;
+
+#[test]
+fn skipping_a_behaviour_at_any_point_leaves_what_playing_it_does() {
+    for seconds in [0, 10, 30, 50, 70, 103, 106, 200] {
+        let mut world = builder("(Ada chores)").file("more.toml", CHORES).build().unwrap();
+        let (script, mut verbs) = (world.start_scene("story").unwrap(), Vec::new());
+        for tick in 0..=seconds * 30 {
+            if tick == seconds * 30 && !world.scripts().is_empty() {
+                world.skip_script(script).unwrap();
+            }
+            for event in world.step() {
+                let What::Verb { name, arguments, ticket, .. } = event.what else { continue };
+                verbs.push(format!("{name} {arguments}"));
+                if let Some(ticket) = ticket {
+                    world.finish_verb(world.id("Ada"), ticket, Ok(())).unwrap();
+                }
+            }
+        }
+        assert!(world.is("Ada.gold == 20 and global.count == 4 and Ada in well"), "{seconds}");
+        assert_eq!((verbs, world.scripts().len()), (vec!["ring twice".into(), "shout ".into()], 0));
+    }
+}
+
+#[test]
+fn skipping_a_loop_that_only_time_ends_takes_one_round() {
+    let shift = r#"behaviours.shift = { while = "clock.day < 3", do = "dig" }"#;
+    let mut world = builder("(Ada shifts)").file("more.toml", shift).build().unwrap();
+    let script = world.start_scene("story").unwrap();
+    world.skip_script(script).unwrap();
+    assert!(world.is("Ada.gold == 8"));
+}
+
+#[cfg(feature = "society")]
+#[test]
+fn a_skipped_scene_loots_where_and_when_it_would_have() {
+    let chest = r#"kinds.chest = {}
+        spawn = [{ name = "Chest", kind = "chest", at = "yard 25,7", bag = { key = 1 } }]"#;
+    let scene =
+        "(Ada moves to Chest)\n(Ada loots Chest)\n(Ada moves to porch)\n(Ada gives a key to Bram)";
+    let mut world = builder(scene).file("more.toml", chest).build().unwrap();
+    let script = world.start_scene("story").unwrap();
+    world.skip_script(script).unwrap();
+    assert!(world.is("Bram.bag[key] == 1 and Ada in porch") && world.scripts().is_empty());
+}
+
+#[test]
+fn finishing_a_script_takes_the_first_option_on_offer() {
+    let scene = "ask for a number into bet: How much?\nrepeat\n* Rich (if Ada has 99 gold)\n(global.count += 100)\n\
+        * Poor\n(global.count += 1)\n* Leave\n(stop)\nend\nend\n(global.flag = 1)";
+    let mut world = yard(scene);
+    let script = world.start_scene("story").unwrap();
+    world.skip_script(script).unwrap();
+    assert_eq!(world.prompts()[0].text, "How much?");
+    world.finish_script(script).unwrap();
+    assert!(world.is("global.count == 1 and global.flag and global.bet == 0"));
+    assert!(world.prompts().is_empty() && world.finish_script(script).is_err());
+}

@@ -139,3 +139,60 @@ fn code_can_define_scenes_and_triggers() {
         .unwrap();
     assert_eq!(world.play("1s"), ["Ada: Hello."]);
 }
+
+#[test]
+fn triggers_that_set_each_other_off_without_end_are_stopped_and_named() {
+    let scene = "whenever global.flag == 0: (global.flag = 1; global.count += 1)\nwhenever global.flag == 1: (global.flag = 0)";
+    let (mut world, mut restored) = (yard(scene), yard(scene));
+    world.play("50 ticks");
+    restored.restore(&world.save()).unwrap();
+    for world in [&mut world, &mut restored] {
+        let told = world.play("10s");
+        assert!(told.len() == 1 && told[0].contains("whenever global.flag == 0"), "{told:?}");
+        assert!(world.is("global.count == 100"));
+    }
+}
+
+#[test]
+fn scripts_that_wake_each_other_without_end_are_stopped_and_named() {
+    let by_conditions = "scene a\nrepeat\n(wait until global.flag == 0)\n(global.flag = 1)\nend\n\
+        scene b\nrepeat\n(wait until global.flag == 1)\n(global.flag = 0)\nend";
+    let mut world = yard(by_conditions);
+    ["a", "b"].into_iter().for_each(|scene| _ = world.start_scene(scene).unwrap());
+    let told = world.play("2 ticks");
+    assert!(told.len() == 1 && told[0].contains("takes no time"), "{told:?}");
+    assert_eq!((world.play("5s").len(), world.scripts().len()), (0, 1));
+}
+
+#[test]
+fn a_trigger_for_anyone_sleeps_while_the_rest_of_it_is_false_and_misses_nothing() {
+    let scene = "whenever anyone reaches well and global.flag: (self.gold += 1)";
+    let pace = ["go to yard 29,4", "go to yard 10,4"];
+    let steps = |scene: &str| {
+        let mut world = yard(scene);
+        world.set_routine(world.id("Ada"), Some(pace.into())).unwrap();
+        world.skip("100s").unwrap();
+        world.work().steps
+    };
+    assert_eq!(steps(scene), steps(""));
+    assert_eq!(steps("whenever a guard reaches well: (self.gold += 1)"), steps(""));
+
+    // Bram stands there, the host takes the player across, and Ada crosses within a step.
+    let (mut world, mut restored) = (yard(scene), yard(scene));
+    let [ada, bram, player] = ["Ada", "Bram", "Player"].map(|name| world.id(name));
+    world.teleport(bram, world.place("well").unwrap()).unwrap();
+    world.teleport(player, world.place("yard 15,4").unwrap()).unwrap();
+    world.set_body(player, Table::new().set("moved_by", "host")).unwrap();
+    world.set_body(ada, Table::new().set("speed", 900)).unwrap();
+    world.order(ada, "go to yard 29,4").unwrap();
+    world.step();
+    world.effect("global.flag = 1");
+    restored.restore(&world.save()).unwrap();
+    for world in [&mut world, &mut restored] {
+        world.report_positions(&[(player, Vec2::new(27.5, 4.5))]).unwrap();
+        assert_eq!(world.verify(&mut yard(scene)), [""; 0]);
+        world.play("1s");
+        assert!(world.is("Ada.gold == 6 and Bram.gold == 6 and Player.gold == 6"));
+    }
+    assert_eq!(world.hash(), restored.hash());
+}
