@@ -3,7 +3,7 @@ use std::{
     sync::Arc,
 };
 
-use townsfolk_lang::{Def, Entry, Field, Names, Report, Shape, Span, fold};
+use townsfolk_lang::{Def, Entry, Field, Mistake, Names, Report, Shape, Span, Vocabulary, fold};
 use townsfolk_motion::Geography;
 use townsfolk_store::{KindId, State};
 
@@ -48,6 +48,7 @@ pub struct Library {
     /// By animation, how long `play` takes.
     pub(crate) lengths: BTreeMap<u32, Ticks>,
     pub(crate) inner_verbs: Vec<&'static str>,
+    pub(crate) inner_check: Option<VerbCheck>,
     /// Where the world's behaviours use those: the verb, the text after it, and the step.
     pub inner_uses: Vec<(Arc<str>, Arc<str>, Span)>,
 }
@@ -82,7 +83,12 @@ pub struct Sections {
     pub machines: Vec<Entry>,
     /// The verbs that the systems above carry out, in lower case.
     pub inner_verbs: Vec<&'static str>,
+    /// What checks the text after those.
+    pub inner_check: Option<VerbCheck>,
 }
+
+/// Given a verb and the text after it, finds a mistake in that text.
+pub type VerbCheck = Arc<dyn Fn(&str, &str, &Vocabulary) -> Result<(), Mistake> + Send + Sync>;
 
 /// One table of the `actions` section, or of a kind's `offers`.
 pub const ACTION: Shape = Shape::Shared(
@@ -135,6 +141,7 @@ impl Library {
     ) -> Self {
         let mut library = Self::with_built_ins(geography, state, report);
         library.inner_verbs.clone_from(&sections.inner_verbs);
+        library.inner_check.clone_from(&sections.inner_check);
         let mut defined_at = Vec::new();
         let mut define = |library: &mut Self, entry: &Entry, word: Word, report: &mut Report| {
             if let Some(other) = library.words.find(&entry.key) {

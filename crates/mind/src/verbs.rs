@@ -139,6 +139,9 @@ impl Compiler<'_> {
         }
         let mut inner = self.library.inner_verbs.iter();
         if let Some((name, rest)) = inner.find_map(|&verb| Some((verb, after(start, verb)?))) {
+            if let Some(check) = &self.library.inner_check {
+                line.read(rest, |rest| check(name, rest, &self.state.words))?;
+            }
             let act = Act::Host { name: name.into(), arguments: rest.into(), doer: Doer::System };
             return self.act(line, act);
         }

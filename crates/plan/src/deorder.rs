@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
 
 use crate::{
     Plan,
@@ -199,9 +200,17 @@ impl<'a> Deorder<'a> {
             steps.iter().filter(|step| has_run(step.0)).map(|step| i128::from(step.1)).sum()
         };
         let settled = i128::from(account.opening) + total(&account.givers) - total(&account.takers);
-        let free = |steps: &[(usize, i64)]| steps.iter().copied().filter(is_free).collect();
+        let free = |steps: &[(usize, i64)]| {
+            let mut free = Vec::with_capacity(steps.len());
+            free.extend(steps.iter().copied().filter(is_free));
+            free
+        };
         *work += account.givers.len() + account.takers.len();
-        let (givers, takers) = (free(&account.givers), free(&account.takers));
+        let takers = free(&account.takers);
+        if takers.is_empty() {
+            return settled;
+        }
+        let givers = free(&account.givers);
         let mut flow = Flow { before: &self.before, givers, takers, lent: Vec::new(), work };
         settled - flow.uncovered()
     }
@@ -235,11 +244,40 @@ struct Flow<'a> {
 impl Flow<'_> {
     /// What the takers cannot draw, however it is shared out.
     fn uncovered(&mut self) -> i128 {
+        if let Some(uncovered) = self.uncovered_by_first_come() {
+            return uncovered;
+        }
         self.lent.resize(self.givers.len(), Vec::new());
         for taker in 0..self.takers.len() {
             while self.takers[taker].1 > 0 && self.augment(taker) {}
         }
         self.takers.iter().map(|taker| i128::from(taker.1)).sum()
+    }
+
+    /// The same where it is plain that no sharing beats each taker's drawing on its first givers.
+    fn uncovered_by_first_come(&mut self) -> Option<i128> {
+        let mut left: SmallVec<[_; 64]> = SmallVec::from_slice(&self.givers);
+        let (mut spent, mut uncovered) = (0, 0);
+        for &(taker, mut wanted) in &self.takers {
+            for (giver, has) in left[spent..].iter_mut().take_while(|giver| giver.0 < taker) {
+                *self.work += 1;
+                if self.before[taker].contains(*giver) {
+                    let drawn = wanted.min(*has);
+                    (wanted, *has) = (wanted - drawn, *has - drawn);
+                    if wanted == 0 {
+                        break;
+                    }
+                }
+            }
+            spent += left[spent..].iter().take_while(|giver| giver.1 == 0).count();
+            uncovered += i128::from(wanted);
+        }
+        if uncovered == 0 {
+            return Some(0);
+        }
+        let mut in_reach = FixedBitSet::with_capacity(self.before.len());
+        self.takers.iter().for_each(|taker| in_reach.union_with(&self.before[taker.0]));
+        left.iter().all(|giver| giver.1 == 0 || !in_reach.contains(giver.0)).then_some(uncovered)
     }
 
     /// Finds a giver with some to spare, moving other takers along to make room if need be.

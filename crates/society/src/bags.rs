@@ -68,6 +68,10 @@ pub struct Stack {
     pub pinned: bool,
 }
 
+/// Where the player has put a character's items, by their names. Frozen, as a save's types are.
+#[derive(Serialize, Deserialize)]
+pub struct PackedPins(Vec<(Arc<str>, [i64; 3])>);
+
 /// Items and their counts.
 pub(crate) type Goods = Vec<(u32, Amount)>;
 /// For each item, in order, how many are in each bag.
@@ -230,6 +234,26 @@ impl Society {
     /// Leaves an item to the character's preferences again.
     pub fn unpin_item(&mut self, cast: &mut Cast<'_, '_>, who: Id, item: u32) {
         self.pins.remove(&(who, item));
+        self.repack(cast, who);
+    }
+
+    /// A character's pins, for it to take to another world.
+    pub fn pack_pins(&self, state: &State, who: Id) -> PackedPins {
+        let pins = self.pins.range((who, 0)..=(who, u32::MAX));
+        let named = |(&(_, item), pins): (&(Id, u32), &[Amount; 3])| {
+            (state.words.items.get(item).clone(), pins.map(Amount::millionths))
+        };
+        PackedPins(pins.map(named).collect())
+    }
+
+    /// Gives a character that has just arrived its pins, and sorts what it has brought.
+    pub fn unpack_pins(&mut self, cast: &mut Cast<'_, '_>, who: Id, pins: &PackedPins) {
+        let state = &*cast.bodies.state;
+        let has_bags = self.packing(state, who).is_ok();
+        for (item, pins) in pins.0.iter().filter(|_| has_bags) {
+            let pins = pins.map(|pin| Amount::from_millionths(pin.max(0)));
+            self.pins.extend(state.words.items.find(item).map(|item| ((who, item), pins)));
+        }
         self.repack(cast, who);
     }
 

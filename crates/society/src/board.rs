@@ -12,6 +12,8 @@ use townsfolk_store::{
 use crate::{
     Society,
     bags::Goods,
+    jobs::JobSlot,
+    matching::is_in_need,
     reader::is_a,
     society::{Bell, Deed, refusal, tell, watch_turning},
     task::HAUL,
@@ -22,7 +24,7 @@ pub(crate) struct Board {
     /// In order.
     pub members: Vec<Id>,
     /// In order.
-    pub jobs: Vec<u64>,
+    pub jobs: Vec<(u64, JobSlot)>,
     /// When it is next looked at, or 0 if nothing but an event can change anything.
     pub due: u64,
 }
@@ -97,6 +99,8 @@ pub(crate) enum Errand {
 pub(crate) const ORDER_PRIORITY: i16 = 1;
 /// Seconds between two looks at a board that is in use.
 const BEAT: u64 = 3;
+/// A worker's needs are weighed at one in so many of those looks.
+const LOOKS_A_WEIGHING: u64 = 3;
 /// Seconds for which part of a crew waits for the rest.
 const PATIENCE: u64 = 60;
 /// What is posted on a board with more jobs than this is handed out in the next step.
@@ -132,7 +136,7 @@ impl Society {
     /// A board's jobs, the oldest first.
     pub(crate) fn jobs_on(&self, board: Option<Id>) -> impl Iterator<Item = (u64, &Job)> {
         let numbers = self.boards.get(&board).into_iter().flat_map(|board| &board.jobs);
-        numbers.map(|number| (*number, &self.jobs[number]))
+        numbers.map(|&(number, slot)| (number, &self.jobs[slot]))
     }
 
     pub(crate) fn jobs_at(&self, target: Id) -> impl Iterator<Item = u64> {
@@ -174,7 +178,7 @@ impl Society {
             None => self.boards.range(..),
         };
         for (&owner, board) in boards {
-            for number in &board.jobs {
+            for (number, _) in &board.jobs {
                 let Some(job) = self.jobs.get_mut(number) else { continue };
                 if std::mem::take(&mut job.is_barred) || only.is_some() {
                     self.unsettled.insert(owner);
@@ -290,16 +294,19 @@ impl Society {
 
     /// Adds a job whose number is above all others.
     pub(crate) fn pin_up(&mut self, number: u64, job: Job) {
-        self.boards.entry(job.board).or_default().jobs.push(number);
         self.by_target.insert((job.target, number));
-        self.jobs.insert(number, job);
+        self.boards
+            .entry(job.board)
+            .or_default()
+            .jobs
+            .push((number, self.jobs.insert(number, job)));
     }
 
     /// Takes a job that has no crew off its board, without a word.
     pub(crate) fn withdraw(&mut self, number: u64) {
         let Some(job) = self.jobs.remove(&number) else { return };
         self.by_target.remove(&(job.target, number));
-        self.boards.entry(job.board).and_modify(|board| board.jobs.retain(|&it| it != number));
+        self.boards.entry(job.board).and_modify(|board| board.jobs.retain(|it| it.0 != number));
         self.unsettled.insert(job.board);
     }
 
@@ -397,12 +404,15 @@ impl Society {
         }
     }
 
-    /// Frees the jobs of those who have been called away or now decline, or who wait in vain.
+    /// Frees the jobs of those who have been called away, now decline or are in need, or who wait in vain.
     pub(crate) fn look_at_board(&mut self, cast: &mut Cast<'_, '_>, owner: Option<Id>) {
         let now = cast.bodies.state.tick;
         let Some(board) = self.boards.get_mut(&owner).filter(|it| it.due == now) else { return };
         board.due = 0;
         let (survey, mut leavers) = (cast.bodies.survey(), Vec::new());
+        let hands = self.jobs_on(owner).flat_map(|it| &it.1.crew).map(|hand| hand.who);
+        self.fetch_people(cast, &hands.collect::<SmallVec<[_; 128]>>());
+        let look = now / seconds(survey.state, BEAT);
         for (number, job) in self.jobs_on(owner) {
             let waits = |hand: &Hand| matches!(hand.errand, Errand::Work(_));
             let is_in_vain = job.pace == Amount::ZERO
@@ -410,8 +420,12 @@ impl Society {
                 && job.crew.iter().all(waits);
             for &Hand { who, .. } in &job.crew {
                 let top = cast.row(who).and_then(|row| cast.minds[row].top_priority());
-                // An edit to the content can take a worker's order away without a word.
-                if is_in_vain || top != Some(ORDER_PRIORITY) || self.declines(&survey, who, false) {
+                let is_weighed = (look + who.index() as u64).is_multiple_of(LOOKS_A_WEIGHING);
+                if is_in_vain
+                    || top != Some(ORDER_PRIORITY)
+                    || self.declines(&survey, who, false)
+                    || is_weighed && is_in_need(&survey, (cast.minds, &cast.system.library), who)
+                {
                     leavers.push((number, who, is_in_vain));
                 }
             }

@@ -4,10 +4,10 @@ use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 
 use smallvec::SmallVec;
 use townsfolk_lang::Amount;
-use townsfolk_mind::Cast;
+use townsfolk_mind::{Cast, Library, Mind};
 use townsfolk_motion::{Survey, distance};
 use townsfolk_nav::{Cell, Goal, NoRoute, Place, Rect, Search};
-use townsfolk_store::{Failure, Id, KindId, Proposal, Purpose, State};
+use townsfolk_store::{Failure, Id, KindId, Proposal, Purpose, State, fetch};
 
 use crate::{
     Society, Stall,
@@ -30,6 +30,15 @@ pub(crate) enum Way {
     Barred,
     /// A door's condition refuses.
     Locked,
+}
+
+/// Every mind by row, and what they run.
+pub(crate) type Minds<'a> = (&'a [Mind], &'a Library);
+
+/// Whether a character's routine has something that will not wait for a job.
+pub(crate) fn is_in_need(survey: &Survey<'_>, (minds, library): Minds<'_>, who: Id) -> bool {
+    let mind = survey.state.row(who).and_then(|row| minds.get(row));
+    mind.is_some_and(|mind| mind.has_urgent_need(who, survey, library))
 }
 
 /// The straight distance in thousandths of a cell, on one map.
@@ -159,7 +168,7 @@ impl Society {
     }
 
     /// Whether a character has a job, or an order above its routine.
-    pub(crate) fn is_busy(&self, state: &State, minds: &[townsfolk_mind::Mind], who: Id) -> bool {
+    pub(crate) fn is_busy(&self, state: &State, minds: &[Mind], who: Id) -> bool {
         self.job_of(who).is_some() || {
             let top = state.row(who).and_then(|row| minds.get(row)?.top_priority());
             top > Some(ORDER_PRIORITY)
@@ -167,13 +176,28 @@ impl Society {
         }
     }
 
-    /// The members of a board who would take a job now.
+    /// Brings what `is_busy` and `declines` will read into the cache.
+    pub(crate) fn fetch_people(&self, cast: &Cast<'_, '_>, people: &[Id]) {
+        let state = &*cast.bodies.state;
+        let top = |row: usize| cast.minds[row].top_priority();
+        fetch(people, |who| cast.row(who).and_then(top).unwrap_or(0) as u64);
+        fetch(people, |who| {
+            let when = self.role(state, who).and_then(|role| role.declines.as_ref());
+            let bin = when.and_then(|when| when.codes().next()?.own_bins().next());
+            bin.and_then(|bin| state.bin_ahead(who, bin, 0)).map_or(0, |it| it.millionths() as u64)
+        });
+    }
+
+    /// The members of a board who would take a job now, unless they are in need.
     pub(crate) fn free_members(&self, cast: &Cast<'_, '_>, board: Option<Id>) -> Vec<Id> {
         let survey = cast.bodies.survey();
-        let is_free = |&who: &Id| {
+        let mut free = self.members(board).to_vec();
+        free.retain(|&who| self.job_of(who).is_none());
+        self.fetch_people(cast, &free);
+        free.retain(|&who| {
             !self.is_busy(survey.state, cast.minds, who) && !self.declines(&survey, who, true)
-        };
-        self.members(board).iter().copied().filter(is_free).collect()
+        });
+        free
     }
 
     /// What a job's rule would do now, if this were its first worker.
@@ -314,6 +338,8 @@ impl Society {
         let (mut idle, mut unfilled, mut walled) =
             (free.len(), lots.len(), vec![false; lots.len()]);
         let mut spare_searches: Vec<_> = lots.iter().map(|_| RIVALS).collect();
+        // Needs take long to weigh, so that is done only for those whose turn comes.
+        let mut are_in_need = vec![None; free.len()];
         while let Some(Reverse(best)) = matches.pop().filter(|_| idle > 0 && unfilled > 0) {
             let (who, survey) = (free[best.member], cast.bodies.survey());
             let number = lots[best.lot].last().copied().filter(|_| self.job_of(who).is_none());
@@ -322,6 +348,10 @@ impl Society {
             };
             let task = &content.tasks[job.task];
             if task.crew > 1 && job.crew.is_empty() && gathering.is_some() {
+                continue;
+            }
+            let minds = (&*cast.minds, &cast.system.library);
+            if *are_in_need[best.member].get_or_insert_with(|| is_in_need(&survey, minds, who)) {
                 continue;
             }
             let Some(stand) = best.stand else {
@@ -362,9 +392,9 @@ impl Society {
         for (lot, _) in lots.iter().zip(walled).filter(|(_, walled)| *walled) {
             let job = lot.first().and_then(|number| self.jobs.get(number));
             if job.is_some_and(|job| self.is_cut_off(&cast.bodies.survey(), job, &mut search)) {
-                lot.iter().for_each(|&number| {
-                    _ = self.jobs.entry(number).and_modify(|it| it.is_barred = true)
-                });
+                for number in lot {
+                    self.jobs.get_mut(number).into_iter().for_each(|job| job.is_barred = true);
+                }
             }
         }
         self.scratch.search = search;

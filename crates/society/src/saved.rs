@@ -215,7 +215,7 @@ impl SavedSociety {
             pins: society.pins.iter().map(pin).collect(),
             boards: boards.map(|(&owner, it)| (owner, it.due, it.members.clone())).collect(),
             jobs: (society.jobs.iter())
-                .map(|(&n, job)| SavedJob::of(n, job, society, state, &mut tasks))
+                .map(|(n, job)| SavedJob::of(n, job, society, state, &mut tasks))
                 .collect(),
             tribes: (society.tribes.iter())
                 .map(|(&id, it)| SavedTribe::of(id, it, society, state, &mut tasks))
@@ -604,6 +604,10 @@ impl Society {
         notes: &mut Vec<String>,
     ) {
         orphans.iter().for_each(|&(who, order)| _ = cast.cancel(who, Some(order)));
+        // An edit to the content can take a worker's order away without a word.
+        for who in self.hands_without_orders(cast.bodies.state, cast.minds) {
+            self.lay_down(cast, who);
+        }
         self.watch_ways(cast.bodies.state);
         let content = self.content.clone();
         let is_unwanted = |job: &Job| {
@@ -612,7 +616,7 @@ impl Society {
                 && content.tasks[job.task].post_when.is_none()
         };
         for number in
-            self.jobs.iter().filter(|it| is_unwanted(it.1)).map(|it| *it.0).collect::<Vec<_>>()
+            self.jobs.iter().filter(|it| is_unwanted(it.1)).map(|it| it.0).collect::<Vec<_>>()
         {
             notes.push(format!(
                 "`{}` no longer posts itself",

@@ -3,7 +3,7 @@
 use townsfolk_mind::Cast;
 use townsfolk_motion::{Survey, distance};
 use townsfolk_nav::{Place, Point};
-use townsfolk_store::{Failure, Id, SocietyEvent, Tidings};
+use townsfolk_store::{Failure, Id, KindId, SocietyEvent, Tidings};
 
 use crate::{
     Society,
@@ -11,6 +11,7 @@ use crate::{
     custom::Custom,
     matching::gap,
     reader::is_a,
+    sites::{filing, strip},
     society::{refusal, tell},
     tribe::{Tribe, suffer},
 };
@@ -34,7 +35,7 @@ const MANY: usize = 512;
 /// A member asks for help when an enemy is within so many cells.
 const CLOSE: f64 = 3.0;
 
-/// The members who are on one map, and a circle that holds all that they can see.
+/// The members who are on one map, from west to east, and a circle that holds all that they can see.
 struct Party<'a> {
     members: &'a [(Place, Id)],
     centre: Place,
@@ -61,7 +62,10 @@ impl<'a> Party<'a> {
     /// The nearest of those who see a place. A solid thing is seen from next to it.
     fn witness(&self, survey: &Survey<'_>, place: Place) -> Option<Id> {
         let apart = |&(at, who): &(Place, Id)| (distance(at.point, place.point), at, who);
-        let near = self.members.iter().map(apart).filter(|it| it.0 <= self.sight);
+        let near = strip(self.members, place, points(self.sight))
+            .iter()
+            .map(apart)
+            .filter(|it| it.0 <= self.sight);
         let sees = |&(gap, at, _): &(f64, Place, Id)| {
             let towards =
                 |from: i32, to: i32| to + (from - to).clamp(-Point::PER_CELL, Point::PER_CELL);
@@ -70,8 +74,12 @@ impl<'a> Party<'a> {
             let is_clear = |point| survey.geography.line_of_sight(at, Place::new(at.map, point));
             gap <= 1.5 || is_clear(place.point) || is_clear(face)
         };
-        near.filter(sees).min_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.2)
+        near.filter(sees).min_by(|a, b| a.0.total_cmp(&b.0).then(a.2.cmp(&b.2))).map(|it| it.2)
     }
+}
+
+fn points(cells: f64) -> i32 {
+    ((cells + 1.0) * f64::from(Point::PER_CELL)) as i32
 }
 
 impl Society {
@@ -100,9 +108,18 @@ impl Society {
             custom.known_classes.iter().flat_map(|&class| state.of_class(class)).flatten();
         named.chain(classed.copied()).for_each(|site| _ = self.learn_of(id, site));
 
+        let is_sought = |&kind: &KindId| {
+            custom.sites.iter().any(|&it| state.kinds[kind.index()].classes.contains(it as usize))
+        };
+        let (walking, standing): (Vec<_>, Vec<_>) = (0..state.kinds.len() as u32)
+            .map(KindId)
+            .filter(is_sought)
+            .partition(|kind| state.kinds[kind.index()].agent);
+        standing.iter().for_each(|&kind| self.scratch.sites.renew(state, kind));
+
         let placed = |&who: &Id| Some((survey.place_of(who)?, who));
         let mut members: Vec<_> = self.members(Some(id)).iter().filter_map(placed).collect();
-        members.sort_by_key(|member| member.0.map);
+        members.sort_unstable_by_key(|member| filing(member.0));
         let parties = members.chunk_by(|a, b| a.0.map == b.0.map);
         let parties: Vec<_> = parties.map(|members| Party::of(members, custom.sight)).collect();
         let near = |thing: &Id| {
@@ -112,9 +129,16 @@ impl Society {
             party.covers(place).then_some((*thing, place, party))
         };
         let known = &self.tribes[&id].known;
-        let sites = custom.sites.iter().flat_map(|&class| state.of_class(class)).flatten();
+        let mut sites: Vec<_> =
+            walking.iter().flat_map(|&kind| state.of_kind(kind)).filter_map(near).collect();
+        for units in standing.iter().map(|&kind| self.scratch.sites.of(kind)) {
+            for party in &parties {
+                let around = strip(units, party.centre, points(party.radius)).iter();
+                sites.extend(around.map(|&(place, site)| (site, place, party)));
+            }
+        }
         let sites =
-            sites.filter_map(near).filter(|it| it.0 != id && known.binary_search(&it.0).is_err());
+            sites.into_iter().filter(|it| it.0 != id && known.binary_search(&it.0).is_err());
         let (mut others, mut around) = (Vec::new(), Vec::new());
         for party in parties.iter().filter(|_| are_many) {
             survey.neighbours(party.centre, party.radius, &mut around);
@@ -124,7 +148,13 @@ impl Society {
         let listed =
             kinds.filter(|ids| !are_many || ids.first().is_some_and(|&it| state.row(it).is_none()));
         let others = others.iter().chain(listed.flatten());
-        let enemies = others.filter_map(near).filter(|it| self.is_enemy(&survey, id, custom, it.0));
+        let is_close = |(_, place, party): &(Id, Place, &Party<'_>)| {
+            let reach = points(party.sight);
+            let mut abreast = strip(party.members, *place, reach).iter();
+            abreast.any(|member| member.0.point.y.abs_diff(place.point.y) <= reach as u32)
+        };
+        let enemies = others.filter_map(near).filter(is_close);
+        let enemies = enemies.filter(|it| self.is_enemy(&survey, id, custom, it.0));
         let seen = |(thing, place, party): (Id, Place, &Party<'_>)| {
             Some((thing, party.witness(&survey, place)?))
         };

@@ -5,7 +5,7 @@ use std::{
 
 use townsfolk_lang::{Amount, Entry, Mistake, Report};
 use townsfolk_mind::{Cast, News};
-use townsfolk_motion::{Geography, distance};
+use townsfolk_motion::Geography;
 use townsfolk_nav::MapId;
 use townsfolk_store::{
     Channel, Dice, EventKind, Failure, FailureKind, Id, KindId, Purpose, Site, SocietyEvent, State,
@@ -14,15 +14,17 @@ use townsfolk_store::{
 
 use crate::{
     bags::Goods,
-    board::{Board, Job, Worker},
+    board::{Board, Worker},
     content::{Content, Role},
     encounter::{Encounter, School},
     format::Sections,
+    jobs::Jobs,
     learning::Weights,
     reader::Watched,
     skirmish::Skirmish,
     task::LABOUR,
     tribe::Tribe,
+    verbs::VERBS,
 };
 
 /// The state of a world's bags, jobs, tribes and fights.
@@ -31,7 +33,7 @@ pub struct Society {
     pub(crate) content: Arc<Content>,
     /// How many of an item the player has put in each of a character's bags.
     pub(crate) pins: BTreeMap<(Id, u32), [Amount; 3]>,
-    pub(crate) jobs: BTreeMap<u64, Job>,
+    pub(crate) jobs: Jobs,
     pub(crate) by_target: BTreeSet<(Id, u64)>,
     /// Each tribe's board, and under `None` that of everyone else.
     pub(crate) boards: BTreeMap<Option<Id>, Board>,
@@ -55,6 +57,7 @@ pub struct Society {
 pub(crate) struct Scratch {
     pub search: townsfolk_nav::Search,
     pub planner: townsfolk_plan::Planner,
+    pub sites: crate::sites::Sites,
 }
 
 impl Clone for Scratch {
@@ -83,9 +86,6 @@ pub struct Making {
     /// Who dropped a pile, or those who found a tribe.
     pub(crate) makers: Vec<Id>,
 }
-
-/// The verbs that the society carries out.
-pub const VERBS: &[&str] = &["loot", "sell to", "barter with", "strike", "report", "post", LABOUR];
 
 /// What one of the society's timers is for. The numbers are in saves, and never change.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -116,14 +116,16 @@ impl Bell {
     };
     const INDEX_BITS: u32 = 26;
 
+    pub fn of(timer: Timer) -> Option<Self> {
+        let bell = Self::ALL.get(timer.index() >> Self::INDEX_BITS);
+        bell.copied().filter(|_| timer.channel() == Channel::Society)
+    }
+
     pub fn timer(self, thing: Option<Id>) -> Timer {
         let index = thing.map_or(0, |id| id.index() as u32 + 1);
         Timer::numbered((self as u32) << Self::INDEX_BITS | index, Channel::Society)
     }
 }
-
-/// How near a character must be to trade with a thing, in cells.
-const ARMS_LENGTH: f64 = 3.0;
 
 pub(crate) fn refusal(reason: impl Into<Arc<str>>) -> Failure {
     Failure::new(FailureKind::Refused, reason)
@@ -345,49 +347,5 @@ impl Society {
             state.site(pile) == Some(site) && self.board_of(state, pile) == making.tribe
         };
         piles.iter().find(is_it).copied()
-    }
-
-    fn verb(
-        &mut self,
-        cast: &mut Cast<'_, '_>,
-        who: Id,
-        verb: &str,
-        arguments: &str,
-        target: Option<Id>,
-    ) -> Result<(), Failure> {
-        let (job, arguments) = match verb {
-            "post" => townsfolk_lang::split_at_word(arguments, "at"),
-            _ => ("", Some(arguments)),
-        };
-        let text = arguments.map(str::trim).filter(|text| !text.is_empty()).unwrap_or("target");
-        let survey = cast.bodies.survey();
-        let (words, dice) = (&survey.state.words, survey.state.dice(who, Purpose::Society));
-        let code = words.things.find(text).map(townsfolk_lang::Code::named);
-        let code = code.map_or_else(|| words.thing(text), Ok).map_err(|m| refusal(m.message))?;
-        let thing = survey.scene(Some(who), &dice).about(target).thing(&code);
-        let thing = thing.ok_or_else(|| Failure::new(FailureKind::Missing, text))?;
-        let is_near = |(from, site): (townsfolk_nav::Place, Site)| {
-            let (cell, area) = (from.point.cell(), site.area);
-            let (x, y) =
-                (cell.x.clamp(area.min.x, area.max.x), cell.y.clamp(area.min.y, area.max.y));
-            let nearest = townsfolk_nav::Cell::new(x, y).centre();
-            from.map == site.place.map && distance(from.point, nearest) <= ARMS_LENGTH
-        };
-        let site = survey.state.site(thing).or(survey.place_of(thing).map(Site::from));
-        match verb {
-            "strike" => self.strike(cast, who, thing),
-            "report" => self.report(cast, who, thing),
-            "post" => {
-                let task =
-                    self.job_named(job.trim()).map_err(|mistake| refusal(mistake.message))?;
-                self.post_once(cast, task, thing, self.tribe_of(cast.bodies.state, who))
-            }
-            _ if !survey.place_of(who).zip(site).is_some_and(is_near) => {
-                Err(refusal(format!("{} is too far away", survey.state.label(thing))))
-            }
-            "loot" => self.loot(cast, who, thing).map(drop),
-            "sell to" => self.sell(cast, who, thing).map(drop),
-            _ => self.barter(cast, who, thing).map(drop),
-        }
     }
 }

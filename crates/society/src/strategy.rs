@@ -406,9 +406,9 @@ impl Society {
                 && !self.deeds.contains(&crate::Deed::Destroy(target))
             {
                 let number = self.post(cast, task, target, Some(id), Origin::Plan);
-                self.jobs
-                    .entry(number)
-                    .and_modify(|job| job.priority += URGENT * i16::from(plan.is_urgent));
+                if let Some(job) = self.jobs.get_mut(&number).filter(|_| plan.is_urgent) {
+                    job.priority += URGENT;
+                }
                 plan.steps[at].progress = Progress::Posted(number);
             }
         }

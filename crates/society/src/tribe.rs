@@ -306,12 +306,17 @@ impl Society {
         if pool.0.iter().all(|entry| entry.1 == 0) {
             return;
         }
+        // A rule that does not speak of its site is as good at one as at the next.
+        let verdict = std::cell::Cell::new(None);
         let helps = |task: &Task, site| {
-            custom
-                .needs
-                .iter()
-                .filter(is_unmet)
-                .any(|need| self.gain(&survey, id, need, task, site).is_some())
+            let is_alike = |(other, _): &(*const Task, bool)| std::ptr::eq(*other, task);
+            verdict.get().filter(is_alike).map(|it| it.1).unwrap_or_else(|| {
+                let mut unmet = custom.needs.iter().filter(is_unmet);
+                let helps = unmet.any(|need| self.gain(&survey, id, need, task, site).is_some());
+                let varies = task.rule.when.speaks_of_target() || task.rule.then.speaks_of_target();
+                verdict.set((!varies).then_some((task, helps)));
+                helps
+            })
         };
         let prospects = self.prospects(&survey, id, custom, false, helps);
         let demand = |need: &Need| {

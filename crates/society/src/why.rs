@@ -3,14 +3,13 @@
 use std::{fmt, sync::Arc};
 
 use townsfolk_lang::Amount;
-use townsfolk_mind::Mind;
 use townsfolk_motion::Survey;
 use townsfolk_store::{Failure, Id};
 
 use crate::{
     Society,
     board::{Errand, Job, Origin},
-    matching::{Way, way},
+    matching::{Minds, Way, is_in_need, way},
     reader::share,
     strategy::Progress,
     tribe::level,
@@ -57,7 +56,7 @@ pub enum Stall {
     Unmet(Failure),
     /// Those who tried have failed, last for this reason, and will try again.
     Failed(Arc<str>),
-    /// Those who could do it decline.
+    /// Those who could do it decline, or have urgent needs.
     Declined,
     /// Those who could do it have other jobs or orders.
     Busy,
@@ -159,11 +158,11 @@ const MOST_LINES: usize = 8;
 impl Society {
     /// The numbers of all jobs, the oldest first.
     pub fn jobs(&self) -> impl Iterator<Item = u64> {
-        self.jobs.keys().copied()
+        self.jobs.iter().map(|it| it.0)
     }
 
     /// A job that is on a board.
-    pub fn job(&self, survey: &Survey<'_>, minds: &[Mind], number: u64) -> Option<JobInfo> {
+    pub fn job(&self, survey: &Survey<'_>, minds: Minds<'_>, number: u64) -> Option<JobInfo> {
         let job = self.jobs.get(&number)?;
         let task = &self.content.tasks[job.task];
         let takes = Amount::from_whole(task.takes as i64).unwrap_or(Amount::MAX);
@@ -179,7 +178,7 @@ impl Society {
         })
     }
 
-    fn stall(&self, survey: &Survey<'_>, minds: &[Mind], job: &Job) -> Stall {
+    fn stall(&self, survey: &Survey<'_>, minds: Minds<'_>, job: &Job) -> Stall {
         let (task, search) = (&self.content.tasks[job.task], &mut Default::default());
         let able: Vec<_> = self.able_members(survey, job.board, task).collect();
         let mut best = (0, Stall::NobodyAble(task.crew));
@@ -195,7 +194,8 @@ impl Society {
                 None => (1, Stall::Unreachable),
                 Some(Some(hindrance)) => (2, hindrance),
                 Some(None) if self.declines(survey, who, true) => (3, Stall::Declined),
-                Some(None) if self.is_busy(survey.state, minds, who) => (4, Stall::Busy),
+                Some(None) if self.is_busy(survey.state, minds.0, who) => (4, Stall::Busy),
+                Some(None) if is_in_need(survey, minds, who) => (3, Stall::Declined),
                 Some(None) => return Stall::Waiting,
             };
             best = if stall.0 > best.0 { stall } else { best };
@@ -244,7 +244,7 @@ impl Society {
     }
 
     /// The lines that it adds to a thing's `why`.
-    pub fn notes(&self, survey: &Survey<'_>, minds: &[Mind], id: Id) -> Vec<String> {
+    pub fn notes(&self, survey: &Survey<'_>, minds: Minds<'_>, id: Id) -> Vec<String> {
         let mut notes = self.tribe_notes(survey, id);
         notes.extend(self.worker_note(survey, id));
         let at_thing = self.jobs_at(id).filter(|job| self.jobs[job].board != Some(id));

@@ -35,6 +35,7 @@ pub(crate) fn assemble(
         sections: gathered,
         spawns,
         verbs: Vec::new(),
+        verb_check: None,
         files,
         #[cfg(feature = "story")]
         outline: None,
@@ -76,7 +77,8 @@ pub(crate) fn assemble(
     let seed = builder.seed.or_else(|| gathered.setting("seed")?.integer()).unwrap_or(0);
     let mut store = Store::new(State::new(words, stored_kinds, functions, clock, seed));
 
-    let behaviours = behaviours(builder, gathered, &draft.verbs);
+    let mut behaviours = behaviours(builder, gathered, &draft.verbs);
+    behaviours.inner_check = draft.verb_check.take();
     let library = Library::read(&behaviours, &kinds, &geography, &mut store.state, report);
     let plans = (kinds.iter().zip(&store.state.kinds))
         .map(|(entry, kind)| KindPlan::read(&entry.def, kind, &geography, &store.state, report))
@@ -208,6 +210,7 @@ fn behaviours(
         goals,
         machines,
         inner_verbs: inner.into(),
+        inner_check: None,
     }
 }
 

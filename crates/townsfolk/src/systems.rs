@@ -25,6 +25,8 @@ pub(crate) struct Draft<'a> {
     pub spawns: Vec<Def>,
     /// The verbs that systems carry out. Each reaches them as [`News::Verb`].
     pub verbs: Vec<&'static str>,
+    /// What checks the text after those.
+    pub verb_check: Option<townsfolk_mind::VerbCheck>,
     pub files: &'a FileSet,
     /// The story's passages, until they are compiled.
     #[cfg(feature = "story")]
@@ -74,6 +76,14 @@ pub(crate) trait System {
     fn audit(&self, _kept: &World, _fresh: &World) -> Vec<String> {
         Vec::new()
     }
+
+    /// What a character takes with it to another world, if anything.
+    fn pack(&self, _: &World, _id: Id) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Gives a character that has just arrived what it took.
+    fn unpack(&self, _: &mut World, _id: Id, _part: &[u8]) {}
 
     /// Its part of a save, unless it has nothing to keep.
     fn save(&self, _: &World) -> Option<Vec<u8>> {

@@ -8,6 +8,7 @@ use crate::{
     Command, Error, Spawn, World,
     replay::record,
     save::{seal, unseal},
+    systems::SYSTEMS,
 };
 
 const SIGNATURE: &[u8; 8] = b"TOWNSCHR";
@@ -20,6 +21,8 @@ struct Traveller {
     handle: u64,
     luggage: Luggage,
     goals: PackedGoals,
+    /// By the name of a system.
+    parts: Vec<(String, Vec<u8>)>,
 }
 
 impl World {
@@ -33,6 +36,10 @@ impl World {
             name: self.name(id).map(String::from),
             handle: self.handle(id)?,
             luggage: self.store.state.pack(id).ok_or(Error::Gone(id))?,
+            parts: SYSTEMS
+                .iter()
+                .filter_map(|it| Some((it.name().into(), it.pack(self, id)?)))
+                .collect(),
         };
         Ok(seal(
             SIGNATURE,
@@ -48,9 +55,10 @@ impl World {
         record!(self.admit(packed, at), Command::Admit(packed.into(), at.into()));
         let traveller =
             unseal(SIGNATURE, packed).ok().and_then(|body| postcard::from_bytes(body).ok());
-        let Traveller { kind, name, handle, luggage, goals } = traveller.ok_or_else(|| {
-            Error::invalid("this is not a packed character, or it is damaged or newer")
-        })?;
+        let Traveller { kind, name, handle, luggage, goals, parts } =
+            traveller.ok_or_else(|| {
+                Error::invalid("this is not a packed character, or it is damaged or newer")
+            })?;
         let state = &self.store.state;
         let is_character =
             |&id: &u32| state.kinds.get(id as usize).is_some_and(|it| it.agent && !it.carrier);
@@ -68,6 +76,9 @@ impl World {
         let id = self.spawn(name.iter().fold(spawn, |spawn, name| spawn.name(name)))?;
         self.store.state.unpack(id, &luggage);
         self.cast(|cast| cast.unpack_goals(id, &goals));
+        for (name, part) in &parts {
+            SYSTEMS.iter().filter(|it| it.name() == name).for_each(|it| it.unpack(self, id, part));
+        }
         Ok(id)
     }
 }

@@ -10,8 +10,12 @@ pub(super) fn commands() -> Vec<Command> {
         Command::new("scene [NAME]", "Starts a scene, or lists the scenes.", scene).undoable(),
         Command::new("scripts", "Says where each running script is, and what it shows.", scripts),
         Command::new("skipscript NUMBER", "Applies the rest of a script at once.", skip).undoable(),
-        Command::new("finishscript NUMBER", "The same, by the first option of each choice.", finish)
-            .undoable(),
+        Command::new(
+            "finishscript NUMBER",
+            "The same, by the first option of each choice.",
+            finish,
+        )
+        .undoable(),
         Command::new(
             "reply NUMBER [ANSWER]",
             "Ends a script's line, or answers its question.",

@@ -108,7 +108,7 @@ impl World {
 
     /// How a job stands, and why nobody is doing it; `None` once it is off the board.
     pub fn job(&self, job: JobId) -> Option<JobInfo> {
-        self.survey(|survey| self.society().job(survey, &self.brains, job))
+        self.survey(|survey| self.society().job(survey, (&self.brains, &self.minds.library), job))
     }
 
     /// The job that a character is on.

@@ -32,6 +32,8 @@ impl System for Stages {
         let barter = draft.sections.setting("barter").cloned();
         Sections::prepare(&mut draft.sections.tables, barter, report);
         draft.verbs.extend(VERBS);
+        let jobs = draft.sections.tables.get("jobs").map_or(&[][..], Vec::as_slice);
+        draft.verb_check = Some(society::verb_check(jobs));
     }
 
     fn read(&self, world: &mut World, draft: &mut Draft<'_>, kinds: &[Entry], report: &mut Report) {
@@ -68,7 +70,24 @@ impl System for Stages {
     }
 
     fn notes(&self, world: &World, id: Id) -> Vec<String> {
-        world.survey(|survey| world.society().notes(survey, &world.brains, id))
+        world.survey(|survey| {
+            world.society().notes(survey, (&world.brains, &world.minds.library), id)
+        })
+    }
+
+    fn audit(&self, kept: &World, fresh: &World) -> Vec<String> {
+        let [own, anew] = [kept, fresh].map(|world| (world.society(), &world.store.state));
+        society::Society::audit(own, anew, &kept.brains)
+    }
+
+    fn pack(&self, world: &World, id: Id) -> Option<Vec<u8>> {
+        postcard::to_stdvec(&world.society().pack_pins(&world.store.state, id)).ok()
+    }
+
+    fn unpack(&self, world: &mut World, id: Id, part: &[u8]) {
+        if let Ok(pins) = postcard::from_bytes(part) {
+            world.socially(|society, cast| society.unpack_pins(cast, id, &pins));
+        }
     }
 
     fn save(&self, world: &World) -> Option<Vec<u8>> {

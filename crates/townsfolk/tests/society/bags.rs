@@ -244,3 +244,17 @@ proptest! {
         world.pass("2 ticks");
     }
 }
+
+#[test]
+fn a_packed_character_keeps_its_bags_as_the_player_left_them() {
+    let toml = r#"items = { sword = { value = 9, slot = "hand", power = 3 }, twine.value = 1 }
+        kinds.hero = { speed = 2, bags.trade_size = 4 }"#;
+    let (mut here, mut there) = (yard(toml), yard(toml));
+    let ada = here.spawn(townsfolk::Spawn::new("hero", "yard").name("Ada")).unwrap();
+    here.apply_effects(Some(ada), None, "self.bag[sword] += 2; self.bag[twine] += 1").unwrap();
+    here.move_item(ada, "sword", 1, Bag::Trade, Bag::Equip).unwrap();
+    let guest = there.admit(&here.pack(ada).unwrap(), "yard 1,1").unwrap();
+    there.pass("1s");
+    assert_eq!(there.bags(guest).unwrap(), here.bags(ada).unwrap());
+    assert_eq!([there.value("Ada.gear"), there.value("Ada.trade_fill")], [3.0, 0.5]);
+}

@@ -303,3 +303,51 @@ proptest! {
         }
     }
 }
+
+const HUNGRY: &str = r#"
+jobs.dig = { takes = "600s", then = "self.dug += 1" }
+actions.eat = { takes = "5s", when = "self.bread > 0", then = "self.bread -= 1; self.hunger = 0" }
+spawn = [{ name = "Ada", kind = "digger", at = "yard 1,1" }]
+[kinds.digger]
+speed = 2
+work = true
+bins = { dug = 0, bread = 9, hunger = { max = 1, drift = "0.005/s", clamp = true } }
+behaviour.utility = [{ score = "self.hunger", urgent = 0.8, do = "eat" }, { score = 0.7, do = "wait 999s" }]
+"#;
+
+#[test]
+fn a_worker_leaves_its_job_for_an_urgent_need_and_comes_back() {
+    let mut world = yard(HUNGRY);
+    let job = world.post_job(NewJob::on("dig", world.place("yard 3,1").unwrap())).unwrap();
+    let (mut hungriest, mut was_declined) = (0f64, false);
+    for _ in 0..700 {
+        world.pass("1s");
+        hungriest = hungriest.max(world.value("Ada.hunger"));
+        was_declined |= world.job(job).is_some_and(|job| job.stall == Some(Stall::Declined));
+    }
+    assert!(was_declined && hungriest < 0.9, "{hungriest}");
+    assert_eq!([world.value("Ada.dug"), world.value("Ada.bread")], [1.0, 5.0]);
+}
+
+#[test]
+fn a_need_that_cannot_be_met_does_not_keep_a_worker_idle() {
+    let mut world = yard(HUNGRY);
+    world.effect("Ada.bread = 0; Ada.hunger = 1");
+    world.post_job(NewJob::on("dig", world.place("yard 3,1").unwrap())).unwrap();
+    assert_eq!(times(&world.play("900s"), "dig"), 1);
+}
+
+#[test]
+fn what_follows_a_verb_is_checked_as_the_world_loads() {
+    for (step, error) in [
+        ("post dgi at self", "did you mean `dig`?"),
+        ("post dig at Adda", "did you mean `Ada`?"),
+        ("loot self.hom", "hom"),
+        ("sell to nearest digger", "target = \"nearest digger\""),
+    ] {
+        let errors = errors(&format!("behaviours.b = '{step}'\n{HUNGRY}"));
+        assert!(errors.contains(error) && errors.contains("world.toml:1"), "{errors}");
+        let mut world = yard(HUNGRY);
+        assert!(world.order(world.id("Ada"), step).is_err());
+    }
+}

@@ -15,8 +15,8 @@ impl Twins {
 
     fn both(&mut self, act: impl Fn(&mut World)) {
         self.0[..2].iter_mut().for_each(act);
-        let save = self.0[1].save();
-        assert_eq!(self.0[2].restore(&save).unwrap(), [""; 0]);
+        let [_, hopping, spare] = &mut self.0;
+        assert_eq!(hopping.verify(spare), [""; 0]);
         self.0.swap(1, 2);
         assert_eq!(self.0[0].hash(), self.0[1].hash(), "at tick {}", self.0[0].tick());
     }

@@ -14,6 +14,7 @@ fn the_tower_goes_on_the_same_from_any_save() {
     let (mut straight, mut hopping) = (sample("tower"), sample("tower"));
     for _ in 0..300 {
         assert_eq!(hopping.play("7 ticks"), straight.play("7 ticks"));
+        assert_eq!(straight.verify(&mut hopping), [""; 0]);
         let save = hopping.save();
         assert_eq!(hopping.restore(&save).unwrap(), [""; 0]);
         assert_eq!((hopping.hash(), hopping.prompts()), (straight.hash(), straight.prompts()));
