@@ -158,6 +158,11 @@ impl Entered {
     }
 }
 
+fn parting(world: &World, twin: &World) -> String {
+    let differences = townsfolk::differences(&world.save(), &twin.save(), 10).unwrap();
+    format!("by tick {}: {differences:#?}", world.tick())
+}
+
 fn check_bodies(world: &World) {
     let crates = world.all(&world.query("crate").unwrap());
     let crates: Vec<_> = crates.into_iter().map(|id| world.area_of(id).unwrap()).collect();
@@ -186,7 +191,7 @@ proptest! {
         cases: std::env::var("CHAOS_CASES").map_or(60, |cases| cases.parse().unwrap()),
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
-        max_shrink_iters: 300,
+        max_shrink_iters: 40,
         ..ProptestConfig::default()
     })]
 
@@ -215,11 +220,11 @@ proptest! {
             for _ in 0..ticks {
                 let (events, twins) = (world.step(), twin.step());
                 // The events of a command are not state, so the twin lost them in its save.
-                prop_assert!(events.ends_with(&twins), "{events:#?} {twins:#?}");
+                prop_assert!(events.ends_with(&twins), "{}", parting(&world, &twin));
                 entered.follow(&events);
                 check_bodies(&world);
             }
-            prop_assert_eq!(twin.hash(), world.hash());
+            prop_assert!(twin.hash() == world.hash(), "{}", parting(&world, &twin));
         }
         for id in world.characters().to_vec() {
             world.despawn(id).unwrap();

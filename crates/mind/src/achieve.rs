@@ -222,7 +222,7 @@ impl Runner<'_, '_> {
         let state = &*self.bodies.state;
         match self.library.step_action(step, state.kind_id(thing)) {
             _ if self.mind.believes && state.noticed(self.id, thing).is_some() => {
-                self.watch_all([(self.id, Aspect::Beliefs)]);
+                self.watch_all([(self.id, Aspect::Beliefs), (thing, Aspect::Life)]);
             }
             Some(action) => {
                 self.watch_all(action.stock.iter().map(|&(bin, _)| (thing, Aspect::Bin(bin))))

@@ -132,8 +132,10 @@ impl Watches {
         self.by_watcher.iter().copied()
     }
 
+    /// The end of a thing's life, or a new kind, changes every aspect of it.
     pub fn watchers(&self, thing: Id, aspect: Aspect) -> impl Iterator<Item = Watcher> {
-        let all = (thing, aspect, Watcher::LEAST)..=(thing, aspect, Watcher::GREATEST);
+        let last = if aspect == Aspect::Life { Aspect::Ways } else { aspect };
+        let all = (thing, aspect, Watcher::LEAST)..=(thing, last, Watcher::GREATEST);
         self.by_thing.range(all).map(|watch| watch.2)
     }
 }

@@ -158,3 +158,34 @@ fn arriving_at_a_thing_shows_how_it_stands() {
     world.must("Ada", "go to near");
     assert_eq!(believed(&world, "Ada", "near").unwrap().bin.unwrap().1, 2.into());
 }
+
+#[test]
+fn a_plan_ends_at_once_when_what_it_uses_is_removed() {
+    let toml = LANE.replace("offers.buy = {", "offers.buy = { takes = \"9s\",");
+    let mut world = world(&toml);
+    world.order(world.id("Ada"), BREAD).unwrap();
+    world.skip("3s").unwrap();
+    assert_eq!(world.why(world.id("Ada")).unwrap().plan, ["buy at near"]);
+    world.despawn(world.id("near")).unwrap();
+    play_across_saves(&mut world, self::world(&toml), "2 ticks");
+    assert_eq!(world.why(world.id("Ada")).unwrap().plan, ["buy at far"]);
+}
+
+#[test]
+fn one_believed_to_be_in_the_air_is_sought_on_the_floor_below() {
+    let mut world = world(
+        r#"maps.cliff = { view = "side", rows = "............\n............\n............\n############" }
+        hotspots.sky = "cliff 9,0"
+        kinds.k = { speed = 8, sight = 1, beliefs = true }
+        spawn = [{ name = "Ada", kind = "k", at = "cliff 4,2" }, { name = "Pip", kind = "k", at = "cliff 0,2" }]"#,
+    );
+    let ada = world.id("Ada");
+    world.teleport(world.id("Pip"), world.place("cliff 9,0").unwrap()).unwrap();
+    world.make_noise("cry", world.place("cliff 9,0").unwrap(), 20.0, Some(world.id("Pip"))).unwrap();
+    world.teleport(world.id("Pip"), world.place("cliff 0,2").unwrap()).unwrap();
+    world.set_routine(ada, Some(["go to Pip", "wait 100s"].into())).unwrap();
+    world.skip("1.5s").unwrap();
+    assert_eq!(world.at("Ada"), "cliff 9,2");
+    let failure = world.why(ada).unwrap().last_failure.unwrap().failure.to_string();
+    assert!(failure.contains("Pip where it was believed to be"), "{failure}");
+}
