@@ -158,6 +158,16 @@ impl Entered {
     }
 }
 
+/// Gives other commands for a while, and then takes them back.
+fn take_a_wrong_turn(world: &mut World, [sort, a, b, c]: [usize; 4]) {
+    let snapshot = world.snapshot();
+    for turn in 1..4 {
+        command(world, [sort + turn * c, b, c, a]).map(|command| world.apply(command));
+        world.run(3, |_| {});
+    }
+    world.rewind(&snapshot).unwrap();
+}
+
 fn parting(world: &World, twin: &World) -> String {
     let differences = townsfolk::differences(&world.save(), &twin.save(), 10).unwrap();
     format!("by tick {}: {differences:#?}", world.tick())
@@ -217,6 +227,9 @@ proptest! {
             prop_assert_eq!(world.verify(&mut spare), [""; 0]);
             prop_assert_eq!(spare.restore(&twin.save()), Ok(vec![]));
             std::mem::swap(&mut twin, &mut spare);
+            if numbers[0] % 7 == 0 {
+                take_a_wrong_turn(&mut twin, numbers);
+            }
             for _ in 0..ticks {
                 let (events, twins) = (world.step(), twin.step());
                 // The events of a command are not state, so the twin lost them in its save.

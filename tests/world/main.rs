@@ -17,6 +17,7 @@ mod replays;
 mod rules;
 mod samples;
 mod saves;
+mod snapshots;
 mod solids;
 mod transfers;
 mod upheaval;

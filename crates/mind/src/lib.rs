@@ -49,7 +49,7 @@ pub use gist::Gist;
 pub use goal_stack::{GoalBranch, GoalStack, GoalStep};
 pub use goals::GOAL;
 use goals::GoalId;
-pub use library::{ACTION, Library, Sections, VERB, VerbCheck};
+pub use library::{ACTION, Library, PassingTrees, Sections, VERB, VerbCheck};
 pub use machine::MACHINE;
 pub use mind::{Mind, NewOrder};
 pub use minds::Minds;

@@ -53,6 +53,13 @@ pub struct Library {
     pub inner_uses: Vec<(Arc<str>, Arc<str>, Span)>,
 }
 
+/// A copy of the part of a [`Library`] that orders change.
+pub struct PassingTrees {
+    trees: Vec<Option<Tree>>,
+    users: Vec<u32>,
+    free: Vec<TreeId>,
+}
+
 /// What one of a world's own words means as a step.
 #[derive(Clone, Debug)]
 pub(crate) enum Word {
@@ -340,6 +347,26 @@ impl Library {
         self.users.fill(0);
         in_use.for_each(|tree| self.take_up(tree));
         (0..self.trees.len() as u32).for_each(|tree| self.sweep(TreeId(tree)));
+    }
+
+    /// Copies the trees that are not the world's own.
+    pub fn passing_trees(&self) -> PassingTrees {
+        let trees = self.trees[self.permanent..].to_vec();
+        PassingTrees { trees, users: self.users.clone(), free: self.free.clone() }
+    }
+
+    /// Goes back to such a copy.
+    pub fn set_passing_trees(&mut self, to: &PassingTrees) {
+        for tree in self.trees.drain(self.permanent..).flatten() {
+            self.by_source.remove(&tree.source);
+        }
+        for tree in &to.trees {
+            let id = TreeId(self.trees.len() as u32);
+            self.by_source.extend(tree.iter().map(|tree| (key(&tree.source), id)));
+            self.trees.push(tree.clone());
+        }
+        self.users.clone_from(&to.users);
+        self.free.clone_from(&to.free);
     }
 
     /// Makes old names of behaviours, actions and verbs mean what their new ones do.

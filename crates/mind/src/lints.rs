@@ -129,7 +129,7 @@ impl Library {
                     .warning(span(key), format!("this uses `self.{bin}`, which a `{kind}` lacks"));
             }
             if lacked.is_empty() && !report.has_errors() {
-                let nodes = trees.iter().flat_map(|tree| &tree.nodes);
+                let nodes = trees.iter().flat_map(|tree| &*tree.nodes);
                 for doubt in nodes.filter_map(|node| self.doubt_plan(&node.op, id, state)) {
                     report.warning(span(key), doubt);
                 }

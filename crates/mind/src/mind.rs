@@ -16,7 +16,7 @@ use crate::{
 ///
 /// Giving, cancelling and finishing only mark frames. What follows from them, such as exits, comes
 /// when the mind next runs, so whoever calls them must also stir it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Mind {
     /// Orders by rising priority, each a header and then the actions that it has entered. The last
     /// is the one that should run.
@@ -37,7 +37,7 @@ pub struct Mind {
 }
 
 /// What most minds never need.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Rare {
     /// The last few that differ, the latest last.
     pub failures: Vec<LastFailure>,

@@ -11,10 +11,10 @@ use crate::{goals::Goal, planning::Aspiration, schedule::Block, telling::Claim, 
 pub struct TreeId(pub(crate) u32);
 
 /// A compiled behaviour, shared by all who run it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Tree {
     /// Children come before their parents, so the root is last.
-    pub nodes: Vec<Node>,
+    pub nodes: Arc<[Node]>,
     pub source: Source,
     /// Changes when the meaning of a frame in this tree may.
     pub fingerprint: u64,
@@ -287,7 +287,7 @@ impl Tree {
             };
             hasher.update(&(children as u32).to_le_bytes());
         }
-        Self { nodes, source, fingerprint: hasher.digest() }
+        Self { nodes: nodes.into(), source, fingerprint: hasher.digest() }
     }
 
     pub fn root(&self) -> NodeId {

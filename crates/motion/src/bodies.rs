@@ -25,7 +25,7 @@ pub struct Motion {
 }
 
 /// What bodies keep outside their own columns.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Traffic {
     pub(crate) routes: Routes,
     pub(crate) occupancy: Occupancy,

@@ -42,6 +42,13 @@ pub(crate) struct Crowd {
     revision: Option<u64>,
 }
 
+/// No answer depends on it, so a clone starts empty.
+impl Clone for Crowd {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 /// Places are filed in squares of two to this power points.
 const SQUARE: u32 = 12;
 

@@ -233,6 +233,7 @@ impl Geography {
     /// Marks places where many routes begin or end. With `now`, the maps that are prepared take
     /// them in at once, and otherwise when they are next prepared. No route changes.
     pub fn add_stops(&mut self, stops: &[townsfolk_nav::Place], now: bool) {
+        self.stops.extend(stops);
         stops.iter().for_each(|&stop| self.atlas.add_stop(stop));
         let maps: std::collections::BTreeSet<_> =
             stops.iter().filter(|_| now).map(|stop| stop.map).collect();

@@ -27,6 +27,8 @@ pub struct Geography {
     /// By door id.
     pub(crate) locks: Vec<Option<Arc<Lock>>>,
     pub(crate) doors_by_cell: BTreeMap<(MapId, Cell), SmallVec<[DoorId; 2]>>,
+    /// Where many routes begin or end, as the atlas has been told.
+    pub(crate) stops: BTreeSet<Place>,
     pub(crate) base: Arc<Base>,
     pub(crate) edits: Edits,
 }
@@ -126,6 +128,7 @@ impl Geography {
             has_networks: false,
             locks: Vec::new(),
             doors_by_cell: BTreeMap::new(),
+            stops: BTreeSet::new(),
             base: base.clone(),
             edits: Edits::default(),
         };

@@ -29,6 +29,7 @@ pub struct Heading {
     pub kind: Move,
 }
 
+#[derive(Clone)]
 pub(crate) struct Hosted {
     /// How near counts as there, in points.
     pub radius: u32,

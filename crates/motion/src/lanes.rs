@@ -5,13 +5,14 @@ use townsfolk_nav::{MapId, Network, Point};
 use crate::{Bodies, walk::Leg};
 
 /// The counts follow from the legs under way, so they are not saved.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Lanes {
     /// By map, up to the last that has a capacity anywhere; each ordered by its ends.
     maps: Vec<Vec<Lane>>,
 }
 
 /// One direction of a path.
+#[derive(Clone)]
 struct Lane {
     ends: [Point; 2],
     count: u32,

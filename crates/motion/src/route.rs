@@ -102,7 +102,7 @@ impl Stage {
 }
 
 /// Every body's route.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Routes(pub StackPool);
 
 impl Routes {

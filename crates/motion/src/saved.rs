@@ -28,7 +28,7 @@ pub struct SavedMotion {
 }
 
 #[derive(Serialize, Deserialize, PartialEq)]
-struct SavedGeography {
+pub(crate) struct SavedGeography {
     fingerprint: u64,
     /// Each map's name, and whether it is prepared. Its place here is its number in the save.
     maps: Vec<(Arc<str>, bool)>,
@@ -123,7 +123,7 @@ fn blocked(state: &State) -> impl Iterator<Item = (MapId, Rect)> {
 }
 
 impl SavedGeography {
-    fn of(geography: &Geography, state: &State) -> Self {
+    pub fn of(geography: &Geography, state: &State) -> Self {
         let edits = &geography.edits;
         let log = edits.log.iter().map(|edit| match edit {
             Edit::SetMap(name, def) => SavedEdit::SetMap(name.clone(), def.to_string()),
@@ -147,7 +147,7 @@ impl SavedGeography {
         }
     }
 
-    fn rebuild(
+    pub fn rebuild(
         &self,
         current: &Geography,
         words: &Vocabulary,

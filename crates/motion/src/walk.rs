@@ -89,7 +89,7 @@ pub fn distance(a: Point, b: Point) -> f64 {
 }
 
 /// All that the end of a leg touches, in one cache line.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[repr(align(64))]
 pub struct Walk {
     pub(crate) leg: Leg,
@@ -227,7 +227,7 @@ impl Status {
 }
 
 /// The part of a body that is only touched when it sets out, passes a door or arrives.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Journey {
     pub(crate) aim: Aim,
 }

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// Runs the rules that are due, and the errands of carriers.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Economy {
     pub(crate) book: Arc<Book>,
     pub(crate) markets: Vec<Market>,

@@ -11,7 +11,7 @@ use crate::{
     book::{MOST_CELLS, cell_count},
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Land {
     /// Each unit, in every square that it touches.
     plots: BTreeMap<(MapId, Cell), Vec<(Id, Rect)>>,

@@ -6,7 +6,7 @@ use townsfolk_store::{Id, fetch};
 
 use crate::{rota::lot, rule_def::Pick};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Market {
     /// In order of their keys.
     bands: Vec<Band>,
@@ -16,6 +16,7 @@ pub(crate) struct Market {
 
 /// The stalls in some rows of a map, from left to right, so that those near a place lie together.
 /// The order within a column never decides anything.
+#[derive(Clone)]
 struct Band {
     key: (MapId, i32),
     stalls: Vec<Stall>,
@@ -23,6 +24,7 @@ struct Band {
     columns: Vec<i32>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Stall {
     pub id: Id,
     cell: Cell,

@@ -8,7 +8,7 @@ use townsfolk_store::{Booking, Id, State, make_room};
 use crate::rule_def::Errand;
 
 /// The trip of each carrier.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Trips {
     /// By a carrier's index.
     slots: Vec<Slot>,

@@ -8,7 +8,7 @@ use crate::Id;
 /// Who has taken what ahead of use, and who is in line for it.
 ///
 /// It is not saved: on a load, whoever holds a claim or a place in line takes it again.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Claims {
     /// For each thing and holder, how many of the holder's actions hold it.
     held: BTreeMap<(Id, Id), u32>,

@@ -321,7 +321,7 @@ fn lists<T: Ord>(list: &Option<Vec<T>>, item: Option<T>) -> bool {
 }
 
 /// The events that the host has not been given yet.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outbox {
     /// What is kept.
     pub filter: EventFilter,

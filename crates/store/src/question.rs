@@ -5,7 +5,7 @@ use crate::Id;
 /// The costly decisions that agents are waiting for, first come, first served.
 ///
 /// An agent has at most one question open. It withdraws one by forgetting its number.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Questions {
     /// Oldest first.
     pub waiting: VecDeque<Question>,

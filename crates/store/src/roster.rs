@@ -21,6 +21,38 @@ pub struct Roster {
 }
 
 impl Roster {
+    /// One with just these ids, rows and free list, so that the next spawn gets the id that it would
+    /// have; `None` if they contradict each other.
+    pub(crate) fn of<Parts: DynamicBundle + hecs::Bundle + 'static>(
+        living: impl IntoIterator<Item = Id>,
+        agents: &[Id],
+        free: &[Id],
+        blank: impl Fn() -> Parts,
+    ) -> Option<Self> {
+        let mut all: Vec<_> = living.into_iter().chain(free.iter().copied()).collect();
+        all.sort_by_key(|id| id.index());
+        all.iter().enumerate().all(|(at, id)| id.index() == at).then_some(())?;
+        // Spawning in order of index keeps hecs from searching its free list for each one.
+        let mut roster = Self::default();
+        all.iter().for_each(|id| roster.ecs.spawn_at(id.entity(), ()));
+        roster.reserve::<Parts>(agents.len());
+        for agent in agents {
+            roster.ecs.insert(agent.entity(), blank()).ok()?;
+        }
+        let free: Vec<_> = free.iter().map(|id| id.entity()).collect();
+        for &entity in &free {
+            roster.ecs.entity(entity).ok()?.is_empty().then_some(())?;
+            roster.ecs.despawn(entity).ok()?;
+        }
+        roster.ecs.set_freelist(&free);
+        Some(roster)
+    }
+
+    /// The ids that will be given out next.
+    pub(crate) fn free(&self) -> impl Iterator<Item = Id> {
+        self.ecs.freelist().map(Id::of)
+    }
+
     /// A column, by row; `None` before the first agent.
     pub fn column<T: Component>(&self) -> Option<ArchetypeColumn<'_, T>> {
         self.ecs.archetypes().find_map(|archetype| archetype.get::<&T>())

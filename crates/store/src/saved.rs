@@ -140,7 +140,7 @@ impl SavedStore {
             added_names: words.things.iter().skip(state.built_names).map(Box::from).collect(),
             kinds: kinds.collect(),
             agents: bits(state.agents.iter().copied()),
-            free: bits(store.roster.ecs.freelist().map(Id::of)),
+            free: bits(store.roster.free()),
             keyed: keyed.collect(),
             memories: SavedMemories::of(state),
             stirred,
@@ -295,31 +295,16 @@ impl SavedStore {
         Ok(state)
     }
 
-    /// The same ids, rows and free list, so that the next spawn gets the id that it would have.
     fn roster<Parts: DynamicBundle + hecs::Bundle + 'static>(
         &self,
         blank: impl Fn() -> Parts,
     ) -> Result<Roster, Damaged> {
-        let living = self.kinds.iter().flat_map(|kind| &kind.ids);
-        let all = living.clone().chain(&self.free).map(|&bits| id(bits));
-        let mut all = all.collect::<Result<Vec<_>, _>>()?;
-        all.sort_unstable_by_key(|id| id.index());
-        Damaged::unless(all.iter().enumerate().all(|(at, id)| id.index() == at), "ids")?;
-        // Spawning in order of index keeps hecs from searching its free list for each one.
-        let mut roster = Roster::default();
-        all.iter().for_each(|id| roster.ecs.spawn_at(id.entity(), ()));
-        roster.reserve::<Parts>(self.agents.len());
-        for &agent in &self.agents {
-            roster.ecs.insert(id(agent)?.entity(), blank()).map_err(|_| Damaged::part("ids"))?;
+        fn ids<'a>(bits: impl IntoIterator<Item = &'a u64>) -> Result<Vec<Id>, Damaged> {
+            bits.into_iter().map(|&bits| id(bits)).collect()
         }
-        let free = self.free.iter().map(|&bits| id(bits).map(Id::entity));
-        let free = free.collect::<Result<Vec<_>, _>>()?;
-        for &entity in &free {
-            let is_agent = roster.ecs.entity(entity).is_ok_and(|entity| !entity.is_empty());
-            Damaged::unless(!is_agent && roster.ecs.despawn(entity).is_ok(), "ids")?;
-        }
-        roster.ecs.set_freelist(&free);
-        Ok(roster)
+        let living = ids(self.kinds.iter().flat_map(|kind| &kind.ids))?;
+        Roster::of(living, &ids(&self.agents)?, &ids(&self.free)?, blank)
+            .ok_or_else(|| Damaged::part("ids"))
     }
 
     fn restore_keyed(&self, state: &mut State, notes: &mut Vec<String>) -> Result<(), Damaged> {

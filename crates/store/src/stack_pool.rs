@@ -2,7 +2,7 @@
 ///
 /// A stack is a chain of chunks, each freed as it empties. So routes and timers take only the room
 /// that they need now, and a world in a steady state allocates nothing for them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct StackPool {
     /// Chunks of [`CHUNK`] words. The last word of each leads on, and the rest fill downward.
     /// Chunk 0 is never used, so that 0 can mean none.
@@ -11,7 +11,7 @@ pub struct StackPool {
 }
 
 /// The top of one stack in a [`StackPool`]. The default is empty.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Stack(u32);
 
 const CHUNK: u32 = 8;

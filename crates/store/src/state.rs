@@ -12,6 +12,7 @@ use crate::{
 };
 
 /// The bins, links, names and timers of every thing.
+#[derive(Clone)]
 pub struct State {
     /// The names that rules can use.
     pub words: Vocabulary,
@@ -91,7 +92,7 @@ pub(crate) struct Holder {
 }
 
 /// The things of one kind. Their order is saved, so a random choice among them can rest on it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Table {
     pub ids: Vec<Id>,
     /// Empty until one of the things has one.

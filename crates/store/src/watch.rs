@@ -52,7 +52,7 @@ impl From<Timer> for Watcher {
 }
 
 /// Who is waiting for what to change. It follows from the waiting conditions, so it is not saved.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Watches {
     by_thing: BTreeSet<(Id, Aspect, Watcher)>,
     by_watcher: BTreeSet<(Watcher, Id, Aspect)>,

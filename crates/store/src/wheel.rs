@@ -8,7 +8,7 @@ use crate::{Id, Stack, StackPool};
 ///
 /// A timer is only a hint that its owner may be due: owners keep their own due tick and ignore any
 /// other call. So the wheel is never saved, and the order within a tick means nothing.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Wheel {
     /// The last tick taken.
     now: u64,

@@ -44,6 +44,7 @@ mod replay;
 mod routes;
 mod save;
 mod scenery;
+mod snapshot;
 #[cfg(feature = "society")]
 pub mod society;
 mod spawning;
@@ -70,6 +71,7 @@ pub use glam::{self, IVec2, Vec2};
 pub use replay::{Replay, ReplayError};
 pub use routes::Route;
 pub use scenery::{Area, DoorInfo, MapInfo, Place};
+pub use snapshot::Snapshot;
 pub use townsfolk_lang::{Amount, Diagnostic, ParseAmountError, Severity};
 pub use townsfolk_levels::Projection;
 pub use townsfolk_mind::{

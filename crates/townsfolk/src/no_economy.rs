@@ -9,7 +9,7 @@ use crate::{World, format::Gathered};
 pub(crate) const ECONOMY_FIELDS: &[Field] = &[];
 pub(crate) const UNIT_FIELDS: &[Field] = &[];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Economy {}
 
 pub(crate) struct Sections;

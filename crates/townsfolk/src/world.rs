@@ -25,7 +25,7 @@ use crate::{
 /// | Draw it | [`bodies`](Self::bodies), [`positions`](Self::positions) |
 /// | Change it | [`order`](Self::order), [`spawn`](Self::spawn), [`apply`](Self::apply) |
 /// | Ask about it | [`why`](Self::why), [`bin`](Self::bin), [`query`](Self::query) |
-/// | Keep it | [`save`](Self::save), [`restore`](Self::restore), [`hash`](Self::hash) |
+/// | Keep it | [`save`](Self::save), [`restore`](Self::restore), [`snapshot`](Self::snapshot), [`hash`](Self::hash) |
 ///
 /// A method that takes `&self` never changes what happens later.
 pub struct World {

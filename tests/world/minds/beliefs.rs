@@ -181,7 +181,9 @@ fn one_believed_to_be_in_the_air_is_sought_on_the_floor_below() {
     );
     let ada = world.id("Ada");
     world.teleport(world.id("Pip"), world.place("cliff 9,0").unwrap()).unwrap();
-    world.make_noise("cry", world.place("cliff 9,0").unwrap(), 20.0, Some(world.id("Pip"))).unwrap();
+    world
+        .make_noise("cry", world.place("cliff 9,0").unwrap(), 20.0, Some(world.id("Pip")))
+        .unwrap();
     world.teleport(world.id("Pip"), world.place("cliff 0,2").unwrap()).unwrap();
     world.set_routine(ada, Some(["go to Pip", "wait 100s"].into())).unwrap();
     world.skip("1.5s").unwrap();
