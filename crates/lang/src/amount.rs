@@ -51,16 +51,19 @@ impl Amount {
     }
 
     /// The sum, unless it overflows.
+    #[inline]
     pub fn checked_add(self, other: Self) -> Option<Self> {
-        Self::narrow(i128::from(self.0) + i128::from(other.0))
+        self.0.checked_add(other.0).filter(|&sum| sum != i64::MIN).map(Self)
     }
 
     /// The difference, unless it overflows.
+    #[inline]
     pub fn checked_sub(self, other: Self) -> Option<Self> {
         self.checked_add(-other)
     }
 
     /// The product, unless it overflows.
+    #[inline]
     pub fn checked_mul(self, other: Self) -> Option<Self> {
         match self.0.checked_mul(other.0) {
             Some(product) => Some(Self(product / SCALE)),

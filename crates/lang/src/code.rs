@@ -1,8 +1,8 @@
-use std::num::NonZeroU64;
+use std::{num::NonZeroU64, sync::Arc};
 
 use smallvec::SmallVec;
 
-use crate::{Amount, syntax::Operator};
+use crate::{Amount, chain::Now, curve::Curve, syntax::Operator};
 
 /// An expression compiled to postfix operations over indices.
 ///
@@ -80,7 +80,7 @@ pub trait Facts {
     fn call(&self, function: u32, arguments: &[Amount]) -> Option<Amount>;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Op {
     Number(Amount),
     Parameter(u8),
@@ -98,6 +98,7 @@ pub(crate) enum Op {
     Same,
     Unary(Unary),
     Binary(Operator),
+    Curve(Arc<Curve>),
     Least,
     Greatest,
     Chance,
@@ -144,13 +145,19 @@ impl Code {
     }
 
     /// The value of a numeric expression.
+    #[inline]
     pub fn number(&self, facts: &impl Facts) -> Option<Amount> {
-        self.run(facts).number()
+        self.chained(&Now(facts)).unwrap_or_else(|| self.run(facts, Stacks::number))
     }
 
     /// The living thing that an expression such as `self.home` names.
+    #[inline]
     pub fn thing(&self, facts: &impl Facts) -> Option<Who> {
-        self.run(facts).thing()
+        match *self.ops {
+            [Op::Role(role)] => facts.role(role),
+            [Op::Role(role), Op::Link(link)] => facts.link(facts.role(role)?, link),
+            _ => self.run(facts, Stacks::thing),
+        }
     }
 
     /// The bins that the code reads straight from `self`.
@@ -161,19 +168,20 @@ impl Code {
         })
     }
 
-    fn run(&self, facts: &impl Facts) -> Stacks<Option<Amount>> {
+    #[inline(never)]
+    fn run<T>(&self, facts: &impl Facts, result: fn(&mut Stacks<Option<Amount>>) -> T) -> T {
         let mut stacks = Stacks::default();
         for op in &self.ops {
             op.run(&mut stacks, facts);
         }
-        stacks
+        result(&mut stacks)
     }
 }
 
 impl Op {
     #[inline]
-    pub(crate) fn run(self, stacks: &mut Stacks<Option<Amount>>, facts: &impl Facts) {
-        let number = match self {
+    pub(crate) fn run(&self, stacks: &mut Stacks<Option<Amount>>, facts: &impl Facts) {
+        let number = match *self {
             Self::Nobody => return stacks.things.push(None),
             Self::Role(role) => return stacks.things.push(facts.role(role)),
             Self::Named(name) => return stacks.things.push(facts.named(name)),
@@ -201,6 +209,7 @@ impl Op {
                 let b = stacks.number();
                 operator.apply(stacks.number(), b)
             }
+            Self::Curve(ref curve) => stacks.number().map(|a| curve.at(a)),
             Self::Least => stacks.number().zip(stacks.number()).map(|(b, a)| a.min(b)),
             Self::Greatest => stacks.number().zip(stacks.number()).map(|(b, a)| a.max(b)),
             Self::Chance => {

@@ -73,7 +73,7 @@ impl Columns {
     ) -> &[i64] {
         let mut scalars = Stacks::default();
         self.depth = 0;
-        let mut ops = code.ops.iter().copied().peekable();
+        let mut ops = code.ops.iter().cloned().peekable();
         while let Some(op) = ops.next() {
             if op == Op::Role(Role::Actor)
                 && let Some(&Op::Bin(bin)) = ops.peek()

@@ -58,7 +58,7 @@ const CLOCK: [(&str, ClockField); 5] = [
     ("day", ClockField::Day),
     ("weekday", ClockField::Weekday),
 ];
-const FUNCTIONS: [(&str, Op, u8); 7] = [
+static FUNCTIONS: [(&str, Op, u8); 7] = [
     ("min", Op::Least, 2),
     ("max", Op::Greatest, 2),
     ("abs", Op::Unary(Unary::Abs), 1),
@@ -200,8 +200,8 @@ impl Compiler<'_> {
                 Op::Is(self.words.classes.resolve("kind or tag", &word.text, word.at.clone())?)
             }
         };
-        self.ops.push(op);
         let is_thing = matches!(op, Op::Nobody | Op::Role(_) | Op::Named(_) | Op::Link(_));
+        self.ops.push(op);
         Ok(if is_thing { Type::Thing } else { Type::Number })
     }
 
@@ -256,7 +256,7 @@ impl Compiler<'_> {
                 let arity = self.words.arities[function as usize];
                 (Op::Host { function, arity }, arity)
             }
-            (None, Some(&(_, op, arity))) => (op, arity),
+            (None, Some((_, op, arity))) => (op.clone(), *arity),
             (None, None) => {
                 let known = FUNCTIONS.iter().map(|f| f.0).chain(self.words.functions.iter());
                 return Err(Mistake::unknown("function", &word.text, known, word.at.clone()));

@@ -7,7 +7,9 @@ use std::ops::RangeInclusive;
 
 use crate::{
     Amount, ClockField, Code, Condition, Facts, Who,
+    chain::Arithmetic,
     code::{Op, Stacks, Unary},
+    curve::Curve,
     syntax::Operator,
 };
 
@@ -106,10 +108,62 @@ type Range = Option<[Amount; 2]>;
 
 const ANY: Range = Some([Amount::MIN, Amount::MAX]);
 
+/// Ranges over a stretch of ticks.
+struct Stretch<'a, O>(&'a O, RangeInclusive<u64>);
+
+impl<O: Outlook> Arithmetic for Stretch<'_, O> {
+    type Value = [Amount; 2];
+
+    #[inline]
+    fn facts(&self) -> &impl Facts {
+        self.0
+    }
+
+    #[inline]
+    fn exactly(amount: Amount) -> [Amount; 2] {
+        [amount; 2]
+    }
+
+    #[inline]
+    fn bin(&self, who: Who, bin: u32) -> Range {
+        self.0.bin_range(who, bin, self.1.clone())
+    }
+
+    #[inline]
+    fn curve(curve: &Curve, a: [Amount; 2]) -> [Amount; 2] {
+        curve.over(a)
+    }
+
+    #[inline]
+    fn unary(operator: Unary, a: Range) -> Range {
+        unary(operator, a)
+    }
+
+    #[inline]
+    fn binary(operator: Operator, a: Range, b: Range) -> Range {
+        let compare = |[a0, a1]: [Amount; 2], [b0, b1]: [Amount; 2]| match operator {
+            Operator::Less => Some(truths(a1 >= b0, a0 < b1)),
+            Operator::AtMost => Some(truths(a1 > b0, a0 <= b1)),
+            Operator::Greater => Some(truths(a0 <= b1, a1 > b0)),
+            Operator::AtLeast => Some(truths(a0 < b1, a1 >= b0)),
+            Operator::Subtract => Some(Some([a0.checked_sub(b1)?, a1.checked_sub(b0)?])),
+            _ => None,
+        };
+        a.zip(b).and_then(|(a, b)| compare(a, b)).unwrap_or_else(|| binary(operator, a, b))
+    }
+}
+
+#[inline]
 fn range(code: &Code, outlook: &impl Outlook, ticks: RangeInclusive<u64>) -> Range {
+    code.chained(&Stretch(outlook, ticks.clone()))
+        .unwrap_or_else(|| range_on_stacks(code, outlook, ticks))
+}
+
+#[inline(never)]
+fn range_on_stacks(code: &Code, outlook: &impl Outlook, ticks: RangeInclusive<u64>) -> Range {
     let mut stacks = Stacks::<Range>::default();
-    for &op in &code.ops {
-        let value = match op {
+    for op in &code.ops {
+        let value = match *op {
             Op::Number(amount) => Some([amount; 2]),
             Op::Parameter(index) => outlook.parameter(index).map(|amount| [amount; 2]),
             Op::Role(role) => {
@@ -127,8 +181,9 @@ fn range(code: &Code, outlook: &impl Outlook, ticks: RangeInclusive<u64>) -> Ran
                 let b = stacks.number();
                 binary(operator, stacks.number(), b)
             }
+            Op::Curve(ref curve) => stacks.number().map(|a| curve.over(a)),
             Op::Least | Op::Greatest => {
-                let pick = if op == Op::Least { Amount::min } else { Amount::max };
+                let pick = if *op == Op::Least { Amount::min } else { Amount::max };
                 let pair = stacks.number().zip(stacks.number());
                 pair.map(|(b, a)| [pick(a[0], b[0]), pick(a[1], b[1])])
             }
@@ -143,8 +198,8 @@ fn range(code: &Code, outlook: &impl Outlook, ticks: RangeInclusive<u64>) -> Ran
 }
 
 /// Runs an operation that time does not move, exactly if its arguments stand still.
-fn steady(op: Op, stacks: &mut Stacks<Range>, facts: &impl Facts) {
-    let (arity, random) = match op {
+fn steady(op: &Op, stacks: &mut Stacks<Range>, facts: &impl Facts) {
+    let (arity, random) = match *op {
         Op::Host { arity, .. } => (arity.into(), false),
         Op::Chance => (1, true),
         Op::Random => (2, true),
@@ -162,6 +217,7 @@ fn steady(op: Op, stacks: &mut Stacks<Range>, facts: &impl Facts) {
     stacks.numbers.extend(exact.numbers.pop().map(|value| value.map(|amount| [amount; 2])));
 }
 
+#[inline]
 fn can_be(truth: bool, range: Range) -> bool {
     range.is_some_and(|[least, most]| match truth {
         true => least != Amount::ZERO || most != Amount::ZERO,
@@ -169,6 +225,7 @@ fn can_be(truth: bool, range: Range) -> bool {
     })
 }
 
+#[inline]
 fn truths(can_be_false: bool, can_be_true: bool) -> Range {
     (can_be_false || can_be_true).then(|| [(!can_be_false).into(), can_be_true.into()])
 }

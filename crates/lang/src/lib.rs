@@ -7,9 +7,11 @@
 //! compiled against a [`Vocabulary`] to flat code that runs on any [`Facts`].
 
 mod amount;
+mod chain;
 mod code;
 mod columns;
 mod compile;
+mod curve;
 mod def;
 mod diagnostic;
 mod duration;

@@ -31,9 +31,10 @@ impl Condition {
 
     /// The condition that holds when this one is false.
     pub fn negated(&self) -> Self {
-        let mut ops = vec![Op::Number(Amount::ONE)];
-        for code in self.codes() {
-            ops.extend(code.ops.iter().copied().chain([Op::Binary(Operator::And)]));
+        let mut codes = self.codes();
+        let mut ops = codes.next().map_or(vec![Op::Number(Amount::ONE)], |code| code.ops.to_vec());
+        for code in codes {
+            ops.extend(code.ops.iter().cloned().chain([Op::Binary(Operator::And)]));
         }
         ops.push(Op::Unary(crate::Unary::Not));
         Self { clauses: [(Code { ops: ops.into() }, "".into())].into() }
@@ -197,14 +198,23 @@ impl Code {
     /// The condition that its number is above [parameter](Facts::parameter) 1.
     pub fn above_bar(&self) -> Condition {
         let test = [Op::Parameter(1), Op::Binary(Operator::Greater)];
-        let ops = self.ops.iter().copied().chain(test).collect();
+        let ops = self.ops.iter().cloned().chain(test).collect();
         Condition { clauses: [(Self { ops }, "".into())].into() }
     }
 
     /// The code of its number less another's.
     pub fn minus(&self, other: &Self) -> Self {
-        let both = self.ops.iter().chain(&other.ops).copied();
-        Self { ops: both.chain([Op::Binary(Operator::Subtract)]).collect() }
+        self.combined(Operator::Subtract, other)
+    }
+
+    /// The code of its number times another's.
+    pub fn times(&self, other: &Self) -> Self {
+        self.combined(Operator::Multiply, other)
+    }
+
+    fn combined(&self, operator: Operator, other: &Self) -> Self {
+        let both = self.ops.iter().chain(&other.ops).cloned();
+        Self { ops: both.chain([Op::Binary(operator)]).collect() }
     }
 
     /// Whether it is a plain number.

@@ -10,8 +10,8 @@ use crate::{
     tree::{Act, Hold, IfBarred, NodeId, Op, Walk},
 };
 
-/// A frame's `step` is one more than the block that runs, and its `data` the tick of the next look
-/// at the clock.
+/// A frame's `step` is one more than the block that runs, with the flag [`COUNTS_ON_STAYING`], and
+/// its `data` the tick of the next look at the clock.
 #[derive(Debug)]
 pub(crate) struct Block {
     /// Seconds after midnight.
@@ -24,6 +24,9 @@ pub(crate) struct Block {
     at: Option<Target>,
     pub node: NodeId,
 }
+
+/// The next look at the clock comes in time only if the character stays where it is.
+const COUNTS_ON_STAYING: u16 = 1 << 8;
 
 const DAY: u64 = 86_400;
 const EVERY_DAY: u8 = 0x7f;
@@ -135,13 +138,16 @@ impl Runner<'_, '_> {
         let (now, clock) = (self.now(), self.bodies.state.clock);
         let seconds = clock.week_seconds(now);
         let (mut block, mut review) = (block_at(blocks, seconds), now + HORIZON);
+        let mut flag = 0;
         if let Some((change, next)) = next_change(blocks, seconds) {
             review = clock.tick_at(change);
             if let Some(target) = next.and_then(|next| blocks[next].at.as_ref()) {
                 let (left, journey) = (review - now, self.journey_time(index, target));
                 match left.checked_sub(journey + journey / 10 + 2 * self.second()) {
-                    // Until then it could walk away as fast as it would have to walk back.
-                    Some(spare) if spare > 2 * self.second() => review = now + spare / 2,
+                    // The last part is kept for a way that has become longer meanwhile.
+                    Some(spare) if spare > 2 * self.second() => {
+                        (review, flag) = (now + spare - spare / 16, COUNTS_ON_STAYING);
+                    }
                     _ if journey == 0 => {}
                     _ => {
                         // Those who set out for one block do not all look up as it starts.
@@ -154,18 +160,29 @@ impl Runner<'_, '_> {
         }
         let step = block.map_or(0, |block| block as u16 + 1);
         let frame = self.mind.frames[index];
-        self.mind.frames[index] = Frame { step, data: review, ..frame };
-        (step != frame.step).then(|| {
+        self.mind.frames[index] = Frame { step: step | flag, data: review, ..frame };
+        (step != frame.step & !COUNTS_ON_STAYING).then(|| {
             self.break_to(index);
             block.map_or(Flow::Sleep, |block| Flow::Enter(frame.tree, blocks[block].node))
         })
+    }
+
+    /// Wakes for the next look at the clock. One who is on the move has half as long until then,
+    /// since it could walk away as fast as it would have to walk back.
+    pub fn forecast_schedule(&mut self, index: usize, may_move: bool) {
+        let (now, frame) = (self.now(), &mut self.mind.frames[index]);
+        if may_move && frame.step & COUNTS_ON_STAYING != 0 {
+            frame.step &= !COUNTS_ON_STAYING;
+            frame.data -= frame.data.saturating_sub(now) / 2;
+        }
+        self.wake_at(self.mind.frames[index].data);
     }
 
     /// A character that comes back from elsewhere works out anew when to leave, unless it has left.
     pub fn resume_schedule(&mut self, index: usize, blocks: &[Block]) {
         let block = block_at(blocks, self.bodies.state.clock.week_seconds(self.now()));
         let frame = &mut self.mind.frames[index];
-        if frame.step == block.map_or(0, |block| block as u16 + 1) {
+        if frame.step & !COUNTS_ON_STAYING == block.map_or(0, |block| block as u16 + 1) {
             frame.data = 0;
         }
     }

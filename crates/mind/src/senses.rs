@@ -209,9 +209,8 @@ pub(crate) fn look(row: usize, library: &Library, bodies: &mut Bodies<'_>, desk:
     let Some((kind, believer)) = bodies.state.kind_id(id).zip(bodies.state.believer(id)) else {
         return;
     };
-    let (sight, now, fade) =
-        (bodies.state.kinds[kind.index()].senses.sight, bodies.state.tick, believer.fade);
-    bodies.state.doubt(id, |memory| now - memory.tick >= fade);
+    let (sight, fade) = (bodies.state.kinds[kind.index()].senses.sight, believer.fade);
+    bodies.state.forget_after(id, fade);
     let of_characters =
         library.nature(kind).watchfulness.as_ref().is_some_and(|it| it.notices_characters);
     for (are_characters, most) in
@@ -296,6 +295,11 @@ impl Minds {
         let Some(habits) = nature.watchfulness.as_ref().filter(is_due) else { return };
         habits.set_timer(id, bodies.state);
         look(row, library, bodies, desk);
+        let beats = habits.phase(id, bodies.state.tick) / habits.every;
+        let gossips = habits.gossips.is_some_and(|period| beats.is_multiple_of(period));
+        if !gossips && nature.reactions.is_empty() {
+            return;
+        }
         let dice = &bodies.state.dice(id, Purpose::Sense);
         for (index, reaction) in nature.reactions.iter().enumerate() {
             let Cue::Sight(choice) = &reaction.cue else { continue };
@@ -314,17 +318,13 @@ impl Minds {
                 bodies.state.stirred.push(id);
             }
         }
-        let beats = habits.phase(id, bodies.state.tick) / habits.every;
-        if habits.gossips.is_some_and(|period| beats.is_multiple_of(period)) {
+        if gossips {
             bodies.take_census();
             let survey = bodies.survey();
-            survey.neighbours(survey.place(row), EARSHOT, &mut desk.near);
-            let first = dice.below(desk.near.len() as u64) as usize;
-            let mut others = desk.near[first..].iter().chain(&desk.near[..first]);
-            let listens = |&&(other, place): &&(Id, Place)| {
+            let listens = |other, place| {
                 telling::confides(survey.state, id, other) && survey.sees(row, place)
             };
-            if let Some(&(other, _)) = others.find(listens) {
+            if let Some(other) = survey.any_neighbour(row, EARSHOT, dice, &mut desk.near, listens) {
                 telling::gossip(bodies, library, [id, other], 1, dice);
             }
         }

@@ -104,49 +104,43 @@ impl Compiler<'_> {
     /// An option's score, with its curve and its `if` worked in, so that time can be forecast.
     fn score(&self, option: &Def, score: &Def, report: &mut Report) -> Option<Code> {
         let steady = |text: &str| self.steady_condition(text).map(|_| format!("({text})"));
-        let mut text = match score.amount() {
+        let text = match score.amount() {
             Some(amount) => format!("({amount})"),
             None => report.read(score, steady)?,
         };
-        if let Some(curve) = option.get("curve") {
-            let points = read_curve(curve).map_err(|m| report.mistake(curve, m)).ok()?;
-            let ramp = |pair: &[[Amount; 2]]| {
-                let ([x0, y0], [x1, y1]) = (pair[0], pair[1]);
-                let (rise, run) = (y1 - y0, x1 - x0);
-                // One factor costs less than two, where it is exact.
-                let slope = rise.checked_div(run).filter(|it| it.checked_mul(run) == Some(rise));
-                let slope = slope.map_or(format!("({rise}) / {run}"), |slope| format!("({slope})"));
-                format!(" + (min(max({text}, {x0}), {x1}) - ({x0})) * {slope}")
-            };
-            text = format!("({}{})", points[0][1], points.windows(2).map(ramp).collect::<String>());
-        }
         let guard = option.get("if").filter(|_| option.get("else").is_none());
         let guard = guard.or(option.get("when")).and_then(|def| steady(def.text()?).ok());
-        text.extend(guard.map(|guard| format!(" * (not not {guard})")));
-        self.state.words.number(&text).map_err(|m| _ = report.error(score.span, m.message)).ok()
+        let mut number = |text: &str| {
+            self.state.words.number(text).map_err(|m| _ = report.error(score.span, m.message)).ok()
+        };
+        let guard = guard.map(|guard| number(&format!("not not {guard}")));
+        let mut code = number(&text)?;
+        if let Some(curve) = option.get("curve") {
+            code = curved(&code, curve).map_err(|m| report.mistake(curve, m)).ok()?;
+        }
+        guard.map_or(Some(code.clone()), |guard| Some(code.times(&guard?)))
     }
 }
 
-fn read_curve(def: &Def) -> Result<Vec<[Amount; 2]>, Mistake> {
-    if let Some(name) = def.text() {
-        let known = CURVES.iter().find(|curve| curve.0 == fold(name));
-        let unknown = || Mistake::unknown("curve", name, CURVES.map(|c| c.0), 0..name.len());
-        let exact = |point: &[f64; 2]| point.map(|x| Amount::from_f64(x).unwrap_or_default());
-        return Ok(known.ok_or_else(unknown)?.1.iter().map(exact).collect());
-    }
+fn curved(code: &Code, def: &Def) -> Result<Code, Mistake> {
     let point = |def: &Def| match def.items() {
         [x, y] => Some([x.amount()?, y.amount()?]),
         _ => None,
     };
-    let is_modest = |part: &Amount| part.millionths().abs() <= 1_000_000_000_000;
-    (def.items().iter().map(point).collect::<Option<Vec<_>>>())
-        .filter(|points| (2..=8).contains(&points.len()))
-        .filter(|points| points.is_sorted_by(|a, b| a[0] < b[0]))
-        .filter(|points| points.iter().flatten().all(is_modest))
-        .ok_or_else(|| {
-            Mistake::new("a curve has 2 to 8 points, from left to right, within a million", 0..0)
-                .help("write it like `[[0, 0], [0.5, 0.1], [1, 1]]`")
-        })
+    let points: Option<Vec<_>> = match def.text() {
+        Some(name) => {
+            let known = CURVES.iter().find(|curve| curve.0 == fold(name));
+            let unknown = || Mistake::unknown("curve", name, CURVES.map(|c| c.0), 0..name.len());
+            let exact = |point: &[f64; 2]| point.map(|x| Amount::from_f64(x).unwrap_or_default());
+            Some(known.ok_or_else(unknown)?.1.iter().map(exact).collect())
+        }
+        None => def.items().iter().map(point).collect(),
+    };
+    let points = points.filter(|points| (2..=8).contains(&points.len()));
+    points.and_then(|points| code.through(&points)).ok_or_else(|| {
+        Mistake::new("a curve has 2 to 8 points, from left to right, within a million", 0..0)
+            .help("write it like `[[0, 0], [0.5, 0.1], [1, 1]]`")
+    })
 }
 
 /// The option that runs in a frame.

@@ -17,18 +17,19 @@ impl Runner<'_, '_> {
     pub fn settle(mut self) {
         let (now, timer) = (self.now(), Timer::new(self.id, Channel::Mind));
         let front = self.mind.orders().next().unwrap_or_default();
-        let (mut named, mut is_walking) = (None, false);
+        let (mut named, mut is_walking, mut may_move) = (None, false, false);
         // From the top down, since the sooner it wakes anyway, the less there is to forecast.
         for index in front.rev() {
             let frame = self.mind.frames[index];
             match self.library.op(frame) {
-                Some(Op::Limit { .. } | Op::Schedule(_)) => self.wake_at(frame.data),
+                Some(Op::Limit { .. }) => self.wake_at(frame.data),
+                Some(Op::Schedule(_)) => self.forecast_schedule(index, may_move),
                 Some(Op::Until { condition, .. }) => self.wake_for(index, condition),
                 Some(Op::Achieve(aspiration)) => self.wake_soon_for(index, &aspiration.holds, None),
                 Some(Op::Utility(utility)) => self.forecast_utility(index, utility),
                 Some(Op::Animate { animation, .. }) => named = named.or(Some(*animation)),
                 Some(Op::Act(act)) => named = self.animation_of(act),
-                Some(Op::Walk(walk)) => is_walking = self.is_walking(walk),
+                Some(Op::Walk(walk)) => (is_walking, may_move) = (self.is_walking(walk), true),
                 _ => {}
             }
         }

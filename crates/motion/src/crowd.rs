@@ -5,7 +5,7 @@
 //! same however old the census is.
 
 use townsfolk_nav::{MapId, Place, Point};
-use townsfolk_store::{Id, KindId};
+use townsfolk_store::{Dice, Id, KindId};
 
 use crate::{
     Bodies, Layout, Survey,
@@ -213,32 +213,71 @@ impl Bodies<'_> {
 }
 
 impl Survey<'_> {
+    /// Hands `each` every character that may be within so many cells of a place, some twice.
+    #[inline]
+    fn maybe_near(&self, centre: Place, cells: f64, mut each: impl FnMut(Id)) {
+        let crowd = &self.traffic.crowd;
+        let reach = match crowd.counted {
+            // An arc leaves its leg's straight line, so a side view is taken whole.
+            Some(_) if self.geography.layout(centre.map) == Layout::Side => f64::MAX,
+            Some(then) => cells + (self.state.tick - then + 2) as f64 * crowd.fastest + 0.5,
+            None => return self.state.characters().iter().copied().for_each(each),
+        };
+        crowd.bodies.near(centre, reach, |_, id| each(id));
+    }
+
+    /// Where a character is, if that is within so many cells of a place.
+    #[inline]
+    fn place_within(&self, id: Id, centre: Place, cells: f64) -> Option<Place> {
+        let row = self.state.row(id).filter(|&row| row < self.state.characters().len())?;
+        let place = self.place(row);
+        (place.map == centre.map && distance(place.point, centre.point) <= cells).then_some(place)
+    }
+
     /// Fills `out` with the characters within so many cells of a place, nearest first.
     pub fn neighbours(&self, centre: Place, cells: f64, out: &mut Vec<(Id, Place)>) {
-        let (crowd, characters) = (&self.traffic.crowd, self.state.characters());
         out.clear();
-        let mut look_at = |id: Id| {
-            let row = self.state.row(id).filter(|&row| row < characters.len());
-            let is_near = |place: &Place| {
-                place.map == centre.map && distance(place.point, centre.point) <= cells
-            };
-            out.extend(row.map(|row| self.place(row)).filter(is_near).map(|place| (id, place)));
-        };
-        match crowd.counted {
-            // An arc leaves its leg's straight line, so a side view is taken whole.
-            Some(_) if self.geography.layout(centre.map) == Layout::Side => {
-                crowd.bodies.near(centre, f64::MAX, |_, id| look_at(id));
-            }
-            Some(then) => {
-                let margin = (self.state.tick - then + 2) as f64 * crowd.fastest + 0.5;
-                crowd.bodies.near(centre, cells + margin, |_, id| look_at(id));
-            }
-            None => characters.iter().copied().for_each(look_at),
-        }
+        self.maybe_near(centre, cells, |id| {
+            out.extend(self.place_within(id, centre, cells).map(|place| (id, place)));
+        });
         nearest_first(centre, out);
     }
 
-    /// The same for the units that [`Bodies::survey_units`] has filed.
+    /// One of the other characters within so many cells of an agent that `suits`, at random.
+    ///
+    /// Each gets a lot by its id, and the lowest wins. So only the first few need be looked at, and
+    /// the answer does not depend on how they are filed.
+    pub fn any_neighbour(
+        &self,
+        row: usize,
+        cells: f64,
+        dice: &Dice,
+        scratch: &mut Vec<(Id, Place)>,
+        suits: impl Fn(Id, Place) -> bool,
+    ) -> Option<Id> {
+        const TRIES_BEFORE_SORTING: usize = 3;
+        let (centre, salt) = (self.place(row), dice.below(u64::MAX));
+        let lot = |&(id, _): &(Id, Place)| {
+            let mixed = (id.to_bits() ^ salt).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            (mixed ^ mixed >> 32).wrapping_mul(0xBF58_476D_1CE4_E5B9)
+        };
+        let wins = |&id: &Id| {
+            id != self.state.agents()[row]
+                && self.place_within(id, centre, cells).is_some_and(|place| suits(id, place))
+        };
+        scratch.clear();
+        self.maybe_near(centre, cells, |id| scratch.push((id, centre)));
+        for _ in 0..TRIES_BEFORE_SORTING {
+            let lowest = (0..scratch.len()).min_by_key(|&at| lot(&scratch[at]))?;
+            if let Some(winner) = Some(scratch.swap_remove(lowest).0).filter(wins) {
+                return Some(winner);
+            }
+        }
+        scratch.sort_unstable_by_key(lot);
+        scratch.iter().map(|entry| entry.0).find(wins)
+    }
+
+    /// As [`neighbours`](Self::neighbours), for the units that [`Bodies::survey_units`] has filed.
     pub fn units_near(&self, centre: Place, cells: f64, out: &mut Vec<(Id, Place)>) {
         out.clear();
         self.traffic.crowd.units.near(centre, cells + 1.0, |place, id| {

@@ -73,6 +73,12 @@ impl Leg {
         }
         let (gone, whole) = (time.saturating_sub(self.start), self.end - self.start);
         let along = |from: i32, to: i32| {
+            // All but legs of many minutes can do without the slow, wide division.
+            if whole < 1 << 30 {
+                let offset = (i64::from(to) - i64::from(from)) * gone as i64;
+                let half = offset.signum() * (whole / 2) as i64;
+                return (i64::from(from) + (offset + half) / whole.max(1) as i64) as i32;
+            }
             let offset = (i128::from(to) - i128::from(from)) * i128::from(gone);
             let half = offset.signum() * i128::from(whole / 2);
             (i128::from(from) + (offset + half) / i128::from(whole.max(1))) as i32

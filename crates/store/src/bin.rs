@@ -117,6 +117,7 @@ impl State {
 }
 
 impl Rate {
+    #[inline]
     fn total(self, ticks: u64) -> i128 {
         match self.numerator.checked_mul(ticks as i64) {
             Some(product) => (product / self.denominator).into(),

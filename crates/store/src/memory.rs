@@ -188,6 +188,9 @@ impl State {
         if self.memories.len() <= who.index() {
             self.memories.resize_with(self.holders.len(), Vec::new);
         }
+        if let Some(oldest) = self.oldest_memories.get_mut(who.index()) {
+            *oldest = news.tick.min(*oldest);
+        }
         let memories = &mut self.memories[who.index()];
         match at {
             Some(at) => memories[at] = news,
@@ -234,6 +237,19 @@ impl State {
             if let Some(amount) = self.bin_ahead(thing, bin, 0) {
                 self.learn(who, memory(Fact::Bin(bin, amount), self.tick));
             }
+        }
+    }
+
+    /// Lets the memories fade that are so many ticks old.
+    #[inline]
+    pub fn forget_after(&mut self, who: Id, ticks: u64) {
+        let (now, oldest) = (self.tick, self.oldest_memories.get(who.index()).copied());
+        if now.saturating_sub(oldest.unwrap_or(0)) >= ticks {
+            self.doubt(who, |memory| now.saturating_sub(memory.tick) >= ticks);
+            let left = self.memories(who).iter().filter(|memory| memory.strength > 0);
+            let oldest = left.map(|memory| memory.tick).fold(now, u64::min);
+            self.oldest_memories.resize(self.holders.len(), 0);
+            self.oldest_memories[who.index()] = oldest;
         }
     }
 

@@ -62,6 +62,8 @@ pub struct State {
     keyed_by: BTreeSet<(Id, Id, u32)>,
     /// By index, what each character believes. Empty in a world where none does.
     pub(crate) memories: Vec<Vec<Memory>>,
+    /// By index, a tick that no memory is from before, unless it has faded. It is not saved.
+    pub(crate) oldest_memories: Vec<u64>,
     pub(crate) watches: Watches,
 }
 
@@ -145,6 +147,7 @@ impl State {
             keyed: BTreeMap::new(),
             keyed_by: BTreeSet::new(),
             memories: Vec::new(),
+            oldest_memories: Vec::new(),
             watches: Watches::default(),
         }
     }
