@@ -112,7 +112,8 @@ impl City {
         // in 600 steps on average, so this leaves room for three times as many.
         let routes = (self.characters / 200 + self.carriers.unwrap_or(0) / 200).max(256);
         let (routes, thoughts) = match self.has_minds {
-            true => (routes / 2, format!("thoughts_per_step = {}\n", routes / 2)),
+            // A rush hour is spread out, so that its steps cost under four times the day's mean.
+            true => (routes * 3 / 8, format!("thoughts_per_step = {}\n", routes * 3 / 8)),
             false => (routes, String::new()),
         };
         format!(

@@ -87,7 +87,7 @@ impl Replay {
 
 impl World {
     /// Records every command from now on, with a [`hash`](Self::hash) every so many ticks. A
-    /// restore or a reload starts the recording over.
+    /// restore, a rewind or a reload starts the recording over.
     pub fn start_recording(&mut self, hash_every: u64) {
         let entries = vec![(self.tick(), Entry::Hash(self.hash()))];
         let (replay, every) =
