@@ -8,7 +8,7 @@ fn load(files: &str, mapping: &str, rest: &str) -> World {
     let folder = tempfile::tempdir().unwrap();
     let toml = format!("{rest}\n[levels.game]\nfiles = {files}\n{mapping}");
     std::fs::write(folder.path().join("world.toml"), toml).unwrap();
-    World::load(folder.path()).unwrap()
+    World::builder().folder(folder.path()).allow(data("")).build().unwrap()
 }
 
 /// Walks a character into each map that it can reach from where it starts, and counts them.

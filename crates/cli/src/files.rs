@@ -29,15 +29,7 @@ pub fn read_grid(path: &Path) -> Result<Grid> {
 
 /// Writes a file whole or not at all, so that a failure leaves the old one as it was.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let folder = std::path::absolute(path)?.with_file_name("");
-        let create = |path: &Path| fs::File::create_new(path);
-        let mut file = tempfile::Builder::new().make_in(folder, create)?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|error| error.error)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    townsfolk::write_file(path, bytes).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Writes new files below a folder. If any of them exists, none is written.

@@ -1,8 +1,8 @@
 //! `townsfolk plan`: solves a PDDL task.
 
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 use townsfolk_plan::{
     Amount, Diagnostic, Error, Options, Outcome, PartialOrder, Plan, Planner, read_pddl,
@@ -51,8 +51,7 @@ pub fn run(args: &Args) -> Result<Output> {
         _ => None,
     };
     if let (Some(order), Some(path)) = (&order, &args.dot) {
-        fs::write(path, order.to_dot())
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        crate::files::replace(path, order.to_dot().as_bytes())?;
     }
     let order = order.as_ref().filter(|_| args.partial_order);
     let text = match &outcome {

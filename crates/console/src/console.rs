@@ -1,6 +1,6 @@
 use std::{
     collections::{BTreeMap, VecDeque},
-    io,
+    fs, io,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -9,7 +9,7 @@ use townsfolk::{Id, Place, Vec2, World, WorldBuilder};
 
 use crate::{
     Call, Command, Error, Fallible, Outcome, commands,
-    design::{Design, Edit, Files},
+    design::{Design, Edit, Files, about},
     script, words,
 };
 
@@ -20,7 +20,9 @@ pub struct Console {
     /// In the order of adding.
     commands: Vec<Command>,
     pub(crate) hotkeys: BTreeMap<u8, String>,
-    host: WorldBuilder,
+    pub(crate) host: WorldBuilder,
+    /// The world's files wait for `build`, by when the host has said what may be read.
+    unread: Option<PathBuf>,
     pub(crate) desk: Desk,
     /// The oldest first: the desk and the world's save, before each line or script that edited.
     past: VecDeque<(Desk, Vec<u8>)>,
@@ -53,22 +55,19 @@ impl Console {
 
     /// A console with the standard commands, for a world that has nothing in it yet.
     pub fn new() -> Self {
-        Self::of(Files::default())
+        let (hotkeys, host, unread, past, folder) = Default::default();
+        let (desk, commands) = (Desk::of(Files::default()), commands::standard());
+        Self { commands, hotkeys, host, unread, desk, past, is_noted: false, depth: 0, folder }
     }
 
     /// A console for the world in a folder, or in one file.
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
-        Files::read(path.as_ref()).map(Self::of)
+        fs::metadata(&path).map_err(about("read", path.as_ref()))?;
+        Ok(Self { unread: Some(path.as_ref().into()), ..Self::new() })
     }
 
-    fn of(files: Files) -> Self {
-        let (hotkeys, host, past, folder) = Default::default();
-        let (desk, commands) = (Desk::of(files), commands::standard());
-        Self { commands, hotkeys, host, desk, past, is_noted: false, depth: 0, folder }
-    }
-
-    /// Sets what the game adds in code, such as its verbs and functions. It is part of the world
-    /// whenever that is built or reloaded, and is not exported.
+    /// Sets what the game adds in code, such as its verbs, functions and allowed folders.
+    /// It is part of the world whenever that is built or reloaded, and is not exported.
     #[must_use]
     pub fn host(self, host: WorldBuilder) -> Self {
         Self { host, ..self }
@@ -81,6 +80,9 @@ impl Console {
     }
 
     fn build_anew(&mut self) -> Fallible<World> {
+        if let Some(path) = &self.unread {
+            (self.desk, self.unread) = (Desk::of(Files::read(path, &self.host)?), None);
+        }
         let files = self.desk.design.files()?.0;
         let world = files.builder(&self.host).build()?;
         let of_kind = || {
@@ -165,7 +167,7 @@ impl Console {
 
     /// The folder or file that the world is read from, unless it was made here.
     pub fn source(&self) -> Option<&Path> {
-        self.desk.design.source().origin()
+        self.unread.as_deref().or(self.desk.design.source().origin())
     }
 
     /// How many edits the world's own files lack.

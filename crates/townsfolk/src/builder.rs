@@ -1,4 +1,8 @@
-use std::{path::Path, sync::Arc};
+use std::{
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use townsfolk_lang::{Amount, Def, Diagnostic, Report};
 use townsfolk_motion::Files;
@@ -35,6 +39,19 @@ impl WorldBuilder {
     pub fn folder(mut self, path: impl AsRef<Path>) -> Self {
         self.files.add_root(path.as_ref());
         self
+    }
+
+    /// Lets the world read level files and follow links in a folder, and the folders below it.
+    /// Without this, it reads nothing outside its own [`folder`](Self::folder)s.
+    pub fn allow(mut self, folder: impl AsRef<Path>) -> Self {
+        self.files.allow(folder.as_ref());
+        self
+    }
+
+    /// The files in a world's folder and below it, apart from hidden ones, for tools that copy or
+    /// edit a world. A link that leads out of what is [allowed](Self::allow) is an error.
+    pub fn files_in(&self, folder: impl AsRef<Path>) -> io::Result<Vec<PathBuf>> {
+        self.clone().folder(&folder).files.below(folder.as_ref())
     }
 
     /// Adds a file from memory: one of those, by the end of its path, or else one that world files
@@ -101,6 +118,7 @@ impl WorldBuilder {
         for def in files.into_iter().flatten().chain(self.definitions.iter().cloned()) {
             gathered.add(def, &mut report);
         }
+        let is_whole = is_whole && gathered.is_within_limits(&mut report);
         let world = is_whole.then(|| assembly::assemble(self, gathered, &self.files, &mut report));
         match (world.filter(|_| !report.has_errors()), report.finish()) {
             (Some(world), warnings) => Ok(World { warnings, ..world }),

@@ -15,6 +15,9 @@ use crate::{
 /// The newest format of world files that this version reads.
 const FORMAT: i128 = 1;
 
+/// For these, memory grows with their number times that of something else.
+const MOST_NAMES: [(&str, usize); 3] = [("kinds", 10_000), ("factions", 1000), ("profiles", 256)];
+
 const KIND: Shape = Shape::Record(&[
     KIND_FIELDS,
     BODY_FIELDS,
@@ -158,6 +161,17 @@ impl Gathered {
         let help = format!("it is also defined at {}", report.locate(first));
         report.error(span, format!("`{name}` is defined twice")).advise(help);
         false
+    }
+
+    /// Reports each section that has too many names, and tells whether none has.
+    pub fn is_within_limits(&self, report: &mut Report) -> bool {
+        let before = report.error_count();
+        for (section, most) in MOST_NAMES {
+            if let Some(extra) = self.tables.get(section).and_then(|names| names.get(most)) {
+                report.error(extra.span, format!("a world has at most {most} {section}"));
+            }
+        }
+        report.error_count() == before
     }
 
     pub fn setting(&self, key: &str) -> Option<&Def> {

@@ -55,6 +55,7 @@ mod things;
 mod transfer;
 mod value;
 mod world;
+mod writing;
 
 pub use builder::WorldBuilder;
 pub use command::{Command, Order, OrderId, Reply, Spawn};
@@ -87,6 +88,7 @@ pub use townsfolk_store::{
 };
 pub use value::{Table, Value};
 pub use world::{Work, World};
+pub use writing::write_file;
 
 #[cfg(all(doctest, feature = "economy"))]
 #[doc = include_str!("../../../docs/economy.md")]

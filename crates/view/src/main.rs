@@ -5,6 +5,7 @@ use std::{path::PathBuf, process::ExitCode};
 use anyhow::{Result, anyhow};
 use clap::Parser;
 use eframe::egui;
+use townsfolk::{World, WorldBuilder};
 use townsfolk_view::Viewer;
 
 /// Shows a townsfolk world while it runs, and why.
@@ -13,6 +14,9 @@ use townsfolk_view::Viewer;
 struct Args {
     /// A world's folder, or its one file [default: an empty world]
     world: Option<PathBuf>,
+    /// Let the world read level files and follow links in this folder, besides its own
+    #[arg(long, value_name = "FOLDER")]
+    allow: Vec<PathBuf>,
     /// Run this console script first
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
@@ -29,8 +33,9 @@ impl eframe::App for Window {
     }
 }
 
-fn run(Args { world, script, paused }: Args) -> Result<()> {
-    let mut viewer = Viewer::open(world.as_deref())?;
+fn run(Args { world, allow, script, paused }: Args) -> Result<()> {
+    let host = allow.iter().fold(World::builder(), WorldBuilder::allow);
+    let mut viewer = Viewer::open_with(world.as_deref(), host)?;
     viewer.set_paused(paused);
     script.iter().for_each(|path| viewer.execute(&format!("run \"{}\"", path.display())));
     let title = world.map_or("townsfolk".into(), |path| format!("{} – townsfolk", path.display()));

@@ -5,7 +5,7 @@ use std::{
 };
 
 use anyhow::Result;
-use townsfolk::{Events, Id, MapId, Order, Place, Vec2, What, World};
+use townsfolk::{Events, Id, MapId, Order, Place, Vec2, What, World, WorldBuilder};
 use townsfolk_console::Console;
 use townsfolk_draw::Speech;
 
@@ -63,8 +63,8 @@ impl Session {
     /// The most seconds of a frame that go to stepping, so that the window stays usable.
     const STEP_BUDGET: f64 = 0.025;
 
-    pub fn open(path: Option<&Path>) -> Result<Self> {
-        let mut console = path.map(Console::open).transpose()?.unwrap_or_default();
+    pub fn open(path: Option<&Path>, host: WorldBuilder) -> Result<Self> {
+        let mut console = path.map(Console::open).transpose()?.unwrap_or_default().host(host);
         let world = console.build()?;
         let warnings = world.warnings().iter().map(|warning| (Tone::Error, warning.to_string()));
         let hint = (Tone::Reply, "`help` lists the commands, and Tab completes.".into());

@@ -54,7 +54,12 @@ enum Drawer {
 impl Viewer {
     /// Loads the world in a folder or a file, or starts an empty one.
     pub fn open(path: Option<&Path>) -> Result<Self> {
-        let session = Session::open(path)?;
+        Self::open_with(path, townsfolk::World::builder())
+    }
+
+    /// The same, with what a host adds in code, such as the folders that it allows.
+    pub fn open_with(path: Option<&Path>, host: townsfolk::WorldBuilder) -> Result<Self> {
+        let session = Session::open(path, host)?;
         let (stage, graph, outline, prompt, talk, costs) = Default::default();
         let (charts, drawer) = (Charts::new(&session.world), Drawer::Console);
         Ok(Self {

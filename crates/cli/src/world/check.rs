@@ -11,10 +11,12 @@ use crate::output::{Output, counted, note, while_busy};
 pub struct Args {
     /// A world's folder, or its one file
     world: PathBuf,
+    #[command(flatten)]
+    access: super::Access,
 }
 
 pub fn run(args: &Args) -> Output {
-    let loaded = while_busy("Loading", || World::load(&args.world));
+    let loaded = while_busy("Loading", || args.access.builder().folder(&args.world).build());
     let diagnostics = loaded.as_ref().map_or_else(|error| &*error.diagnostics, World::warnings);
     diagnostics.iter().for_each(|diagnostic| note(format_args!("{diagnostic}\n")));
     let errors = diagnostics.iter().filter(|found| found.severity == Severity::Error).count();

@@ -23,6 +23,8 @@ use crate::{
 pub struct Args {
     /// A world's folder, or its one file [default: an empty world]
     world: Option<PathBuf>,
+    #[command(flatten)]
+    access: super::Access,
     /// Run this file's commands, and end
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
@@ -37,7 +39,8 @@ struct Session {
 }
 
 pub fn run(args: &Args) -> Result<Output> {
-    let mut console = args.world.as_ref().map(Console::open).transpose()?.unwrap_or_default();
+    let console = args.world.as_ref().map(Console::open).transpose()?.unwrap_or_default();
+    let mut console = console.host(args.access.builder());
     let mut world = while_busy("Loading", || console.build())?;
     world.warnings().iter().for_each(|warning| note(format_args!("{warning}\n")));
     let script = match &args.script {

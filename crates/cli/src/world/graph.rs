@@ -13,13 +13,15 @@ use crate::output::Output;
 pub struct Args {
     /// A world's folder, or its one file
     world: PathBuf,
+    #[command(flatten)]
+    access: super::Access,
     /// Show each door, and which doors reach which inside each map
     #[arg(long)]
     doors: bool,
 }
 
 pub fn run(args: &Args) -> Result<Output> {
-    let world = load(&World::builder().folder(&args.world))?;
+    let world = load(&args.access.builder().folder(&args.world))?;
     let lines = if args.doors { door_graph(&world)? } else { map_graph(&world) };
     let dot = format!(
         "digraph world {{\n  rankdir=LR; fontname=Helvetica;\n  \

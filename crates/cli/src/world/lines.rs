@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use townsfolk::{World, story::Line};
+use townsfolk::story::Line;
 
 use crate::{
     files,
@@ -15,6 +15,8 @@ use crate::{
 pub struct Args {
     /// A world's folder, or its one file
     world: PathBuf,
+    #[command(flatten)]
+    access: super::Access,
     /// Fill in what this language of the world already has
     #[arg(long, value_name = "NAME")]
     language: Option<String>,
@@ -24,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Output> {
-    let world = super::load(&World::builder().folder(&args.world))?;
+    let world = super::load(&args.access.builder().folder(&args.world))?;
     // A table that is written over keeps its translations.
     let file =
         args.output.as_ref().and_then(|path| Some(path.file_name()?.to_str()?.to_lowercase()));

@@ -20,6 +20,8 @@ mod talk;
 mod totals;
 mod trails;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use townsfolk::{MapId, World, WorldBuilder};
 
@@ -67,6 +69,20 @@ impl Command {
             Self::Gen(args) => generate::run(args),
             Self::Schema => schema::run(),
         }
+    }
+}
+
+/// What every subcommand that loads a world takes.
+#[derive(clap::Args)]
+struct Access {
+    /// Let the world read level files and follow links in this folder, besides its own
+    #[arg(long, value_name = "FOLDER", display_order = 99)]
+    allow: Vec<PathBuf>,
+}
+
+impl Access {
+    fn builder(&self) -> WorldBuilder {
+        self.allow.iter().fold(World::builder(), WorldBuilder::allow)
     }
 }
 

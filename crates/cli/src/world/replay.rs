@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use townsfolk::{Replay, World};
+use townsfolk::Replay;
 
 use super::load;
 use crate::{
@@ -19,6 +19,8 @@ pub struct Args {
     /// The world's folder [default: the one that the replay names]
     #[arg(long, value_name = "PATH")]
     world: Option<PathBuf>,
+    #[command(flatten)]
+    access: super::Access,
     /// Save the world where it ends or first differs, for `townsfolk diff`
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -30,7 +32,7 @@ pub fn run(args: &Args) -> Result<Output> {
         .with_context(failed)?;
     let named = Some(replay.source()).filter(|source| !source.is_empty()).map(PathBuf::from);
     let folder = args.world.clone().or(named).context("the replay names no world; give --world")?;
-    let mut world = load(&World::builder().folder(folder))?;
+    let mut world = load(&args.access.builder().folder(folder))?;
     let outcome = while_busy("Replaying", || world.replay(&replay));
     if let Some(path) = &args.save {
         files::replace(path, &world.save())?;

@@ -31,6 +31,8 @@ use crate::{
 pub struct Args {
     /// A world's folder, or its one file
     world: PathBuf,
+    #[command(flatten)]
+    access: super::Access,
     /// How many steps to take, from where the world stands
     #[arg(long, value_name = "N", conflicts_with = "duration")]
     ticks: Option<u64>,
@@ -105,7 +107,7 @@ fn duration(text: &str) -> Result<String> {
 }
 
 pub fn run(args: &Args) -> Result<Output> {
-    let builder = World::builder().folder(&args.world);
+    let builder = args.access.builder().folder(&args.world);
     let mut world = load(&args.seed.into_iter().fold(builder, |builder, s| builder.seed(s)))?;
     world.set_threads(args.threads);
     let mut reset = Vec::new();
@@ -134,7 +136,7 @@ pub fn run(args: &Args) -> Result<Output> {
     let check_every = args.check_every.as_ref().map(|time| world.ticks_in(time)).transpose()?;
     let verify_every = check_every.unwrap_or(ticks.div_ceil(20)).max(1);
     let mut spare =
-        args.verify.then(|| World::builder().folder(&args.world).build()).transpose()?;
+        args.verify.then(|| args.access.builder().folder(&args.world).build()).transpose()?;
     if args.record.is_some() {
         world.start_recording(check_every.unwrap_or(1));
     }

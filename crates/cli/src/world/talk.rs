@@ -18,6 +18,8 @@ use crate::output::{Output, say};
 pub struct Args {
     /// A world's folder, or its one file
     world: PathBuf,
+    #[command(flatten)]
+    access: super::Access,
     /// The character to talk to
     name: String,
     /// Who talks [default: the character called Player, or else a new one]
@@ -57,8 +59,11 @@ struct Conversation {
 }
 
 pub fn run(args: &Args, json: bool) -> Result<Output> {
-    let builder =
-        World::builder().folder(&args.world).define("kinds", VISITOR, Table::new().set("speed", 2));
+    let builder = args.access.builder().folder(&args.world).define(
+        "kinds",
+        VISITOR,
+        Table::new().set("speed", 2),
+    );
     let mut world =
         super::load(&args.seed.into_iter().fold(builder, |builder, seed| builder.seed(seed)))?;
     args.language.iter().try_for_each(|language| world.set_language(Some(language)))?;

@@ -61,7 +61,7 @@ behaviour = ["go to hospital", "go to fire", "wait 1d"]
 "#
     );
     desk.write("w.toml", &world);
-    let doors = desk.events("w.toml --for 200s", "door");
+    let doors = desk.events("w.toml --for 200s --allow DATA", "door");
     let maps: Vec<_> = doors.iter().map(|door| door["map"].as_str().unwrap()).collect();
     assert_eq!(maps, ["world", "hospital", "world", "fire"]);
 }

@@ -3,6 +3,7 @@
 mod console;
 mod data;
 mod economy;
+mod files;
 mod pictures;
 mod society;
 mod story;

@@ -3,7 +3,7 @@
 use super::lines;
 use crate::{
     Call, Command, Outcome,
-    design::{Design, Files},
+    design::{Design, Files, about},
     script,
 };
 
@@ -30,6 +30,8 @@ pub(super) fn commands() -> Vec<Command> {
             "Reads the world's files again, and goes on running with them and the edits.",
             reload,
         ),
+        Command::new("save FILE", "Saves the moment that the world has reached.", save),
+        Command::new("load FILE", "Puts the world into the state of a save.", load).undoable(),
         Command::new("restart", "Starts the edited world from its beginning.", restart).undoable(),
         Command::new("echo TEXT", "Prints a text.", |call| Ok(call.rest().into())),
         Command::new("help [COMMAND]", "Lists the commands, or explains one.", help),
@@ -72,20 +74,38 @@ fn hotkey(call: &mut Call<'_>) -> Outcome {
 fn run(call: &mut Call<'_>) -> Outcome {
     let path = call.path()?;
     call.end()?;
-    let text = std::fs::read_to_string(&path)
-        .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    let text = std::fs::read_to_string(&path).map_err(about("read", &path))?;
     Ok(script::run(call.console, call.world, &path, &text)?)
+}
+
+fn save(call: &mut Call<'_>) -> Outcome {
+    let path = call.path()?;
+    call.end()?;
+    townsfolk::write_file(&path, &call.world.save()).map_err(about("write", &path))?;
+    Ok(format!("Saved tick {} to {}.", call.world.tick(), path.display()))
+}
+
+fn load(call: &mut Call<'_>) -> Outcome {
+    let path = call.path()?;
+    call.end()?;
+    let save = std::fs::read(&path).map_err(about("read", &path))?;
+    let reset = call.world.restore(&save);
+    Ok(lines(reset.map_err(|why| format!("cannot load {}: {why}", path.display()))?))
 }
 
 fn export(call: &mut Call<'_>) -> Outcome {
     let (folder, overwrites) = (call.path()?, call.takes("overwrite"));
     call.end()?;
     let design = &call.console.desk.design;
-    let (files, lost) = design.files()?;
+    let (files, mut lost) = design.files()?;
     call.console
         .check(&files)
         .map_err(|error| format!("nothing was written, as the world would not load:\n{error}"))?;
-    let count = files.write(&folder, overwrites, design.source())?;
+    let (count, is_anchored) =
+        files.write(&folder, overwrites, design.source(), &call.console.host)?;
+    if is_anchored {
+        lost.push("level files stay where they are, so loading it needs `--allow FOLDER`".into());
+    }
     if files.is_home(&folder) {
         call.console.desk.design = Design::new(Files::clone(&files));
         call.console.forget();
@@ -97,7 +117,8 @@ fn export(call: &mut Call<'_>) -> Outcome {
 
 fn reload(call: &mut Call<'_>) -> Outcome {
     call.end()?;
-    let source = Files::read(call.console.source().ok_or("this world has no files on disk")?)?;
+    let source = call.console.source().ok_or("this world has no files on disk")?;
+    let source = Files::read(source, &call.console.host)?;
     let design = call.console.desk.design.rebased(source);
     let reset = call.console.migrate(call.world, design)?;
     call.console.forget();

@@ -5,7 +5,6 @@ use std::{
 };
 
 use townsfolk::WorldBuilder;
-use walkdir::WalkDir;
 
 use super::pages;
 use crate::Fallible;
@@ -31,23 +30,14 @@ fn is_world_file(path: &str) -> bool {
     is_toml(path) || [".scene", ".lines.csv"].iter().any(|end| path.to_lowercase().ends_with(end))
 }
 
-fn about(doing: &'static str, path: &Path) -> impl FnOnce(io::Error) -> io::Error {
+pub(crate) fn about(doing: &'static str, path: &Path) -> impl FnOnce(io::Error) -> io::Error {
     move |error| io::Error::new(error.kind(), format!("cannot {doing} {}: {error}", path.display()))
 }
 
 /// The paths from `folder` of all that is at or below `root`, apart from what is hidden.
-fn list(root: &Path, folder: &Path) -> io::Result<Vec<String>> {
-    let is_shown = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0
-            || ![".", "~$"].iter().any(|it| entry.file_name().to_string_lossy().starts_with(it))
-    };
-    let mut paths = Vec::new();
-    for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_shown) {
-        let entry = entry.map_err(|error| about("read", root)(error.into()))?;
-        let path = entry.path().strip_prefix(folder).ok().filter(|_| entry.file_type().is_file());
-        paths.extend(path.map(slashed));
-    }
-    Ok(paths)
+fn list(root: &Path, folder: &Path, host: &WorldBuilder) -> io::Result<Vec<String>> {
+    let paths = host.files_in(root)?;
+    Ok(paths.iter().filter_map(|path| path.strip_prefix(folder).ok()).map(slashed).collect())
 }
 
 fn slashed(path: &Path) -> String {
@@ -62,7 +52,7 @@ impl Files {
         }
     }
 
-    pub fn read(path: &Path) -> io::Result<Self> {
+    pub fn read(path: &Path, host: &WorldBuilder) -> io::Result<Self> {
         // The builder must see one spelling of a path, on disk and in memory.
         let real = fs::canonicalize(path).map_err(about("read", path))?;
         let is_plain = path.is_relative()
@@ -70,7 +60,7 @@ impl Files {
         let root: PathBuf = if is_plain { path.components().collect() } else { real };
         let folder = if root.is_dir() { root.clone() } else { root.with_file_name("") };
         let mut texts = BTreeMap::new();
-        for name in list(&root, &folder)?.into_iter().filter(|name| is_world_file(name)) {
+        for name in list(&root, &folder, host)?.into_iter().filter(|name| is_world_file(name)) {
             let path = folder.join(&name);
             // One that is too large is left for the builder to refuse.
             if fs::metadata(&path).map_err(about("read", &path))?.len() <= LARGEST {
@@ -89,7 +79,8 @@ impl Files {
         if let Some((root, base)) = &self.disk {
             folder = base;
             // An empty folder is a world that has yet to be made.
-            if !root.is_dir() || list(root, base).is_ok_and(|all| all.iter().any(|it| is_toml(it)))
+            if !root.is_dir()
+                || list(root, base, host).is_ok_and(|all| all.iter().any(|it| is_toml(it)))
             {
                 builder = builder.folder(root);
             }
@@ -105,11 +96,18 @@ impl Files {
         home.is_some() && home == fs::canonicalize(folder).ok()
     }
 
-    /// Writes them all to a folder, with those that stayed on disk, and returns how many they are.
-    /// `source` is what they were before any edit.
-    pub fn write(&self, target: &Path, overwrites: bool, source: &Self) -> Fallible<usize> {
+    /// Writes them all to a folder, with those that stayed on disk, and returns how many they are
+    /// and whether they name level files elsewhere. `source` is what they were before any edit.
+    pub fn write(
+        &self,
+        target: &Path,
+        overwrites: bool,
+        source: &Self,
+        host: &WorldBuilder,
+    ) -> Fallible<(usize, bool)> {
         let (is_home, mut texts, mut others) =
             (self.is_home(target), self.texts.clone(), Vec::new());
+        let mut is_anchored = false;
         if let Some((root, folder)) = self.disk.as_ref().filter(|_| !is_home) {
             if root.is_dir() && std::path::absolute(target)?.starts_with(std::path::absolute(root)?)
             {
@@ -118,14 +116,15 @@ impl Files {
                         .into(),
                 );
             }
-            others = list(root, folder)?
+            others = list(root, folder, host)?
                 .into_iter()
                 .filter(|it| !texts.contains_key(it))
                 .map(|it| (folder.join(&it), it))
                 .collect();
-            pages::anchor_level_files(&mut texts, &std::path::absolute(root)?, root.is_dir());
+            is_anchored =
+                pages::anchor_level_files(&mut texts, &std::path::absolute(root)?, root.is_dir());
         }
-        let present = if target.exists() { list(target, target)? } else { Vec::new() };
+        let present = if target.exists() { list(target, target, host)? } else { Vec::new() };
         let shown = target.display();
         if !present.is_empty() && !overwrites {
             return Err(
@@ -149,19 +148,15 @@ impl Files {
                 return Err(format!("{path} has changed on disk; `reload` it first").into());
             }
         }
-        texts.iter().try_for_each(|(path, text)| {
-            replace(&target.join(path), |draft| fs::write(draft, text))
-        })?;
-        others.iter().try_for_each(|(from, path)| {
-            replace(&target.join(path), |draft| fs::copy(from, draft).map(drop))
-        })?;
-        Ok(count)
+        texts.iter().try_for_each(|(path, text)| replace(&target.join(path), text))?;
+        for (from, path) in &others {
+            replace(&target.join(path), &fs::read(from).map_err(about("read", from))?)?;
+        }
+        Ok((count, is_anchored))
     }
 }
 
-/// Writes a file whole or not at all, by way of a hidden one beside it.
-fn replace(path: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
-    let draft = path.with_file_name(".townsfolk-export");
-    let written = fs::create_dir_all(path.with_file_name("")).and_then(|()| write(&draft));
-    written.and_then(|()| fs::rename(&draft, path)).map_err(about("write", path))
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let made = fs::create_dir_all(path.with_file_name(""));
+    made.and_then(|()| townsfolk::write_file(path, bytes)).map_err(about("write", path))
 }

@@ -9,7 +9,7 @@ mod pages;
 
 use std::sync::Arc;
 
-pub(crate) use files::Files;
+pub(crate) use files::{Files, about};
 use toml_edit::{InlineTable, Value};
 use townsfolk::{IVec2, Id};
 

@@ -364,12 +364,13 @@ fn parse(bytes: &[u8]) -> Fallible<DocumentMut> {
 }
 
 /// Rewrites the paths of level files that will not be copied with a world, so that they still lead
-/// there. `root` is the world's folder, or its one file.
+/// there, and tells if there were any. `root` is the world's folder, or its one file.
 pub(super) fn anchor_level_files(
     texts: &mut BTreeMap<String, Vec<u8>>,
     root: &Path,
     is_folder: bool,
-) {
+) -> bool {
+    let mut has_any = false;
     for (path, bytes) in texts.iter_mut().filter(|(path, _)| is_toml(path)) {
         let Ok(mut document) = parse(bytes) else { continue };
         let (own, mut is_changed) = (if is_folder { root.join(path) } else { root.into() }, false);
@@ -397,7 +398,8 @@ pub(super) fn anchor_level_files(
             }
         }
         if is_changed {
-            *bytes = document.to_string().into();
+            (*bytes, has_any) = (document.to_string().into(), true);
         }
     }
+    has_any
 }

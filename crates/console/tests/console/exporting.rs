@@ -62,11 +62,9 @@ fn level_files_are_kept_and_painted_over() {
         ("art/a.png", "x"),
     ]);
     desk.types("cursor near 2 0\nsettile floor\ncursor far 0 0\nfill sand\nsettile wall\nfill sand 0 0 0 1\nsettile wall");
-    desk.script("export deep/down").unwrap();
-    assert_eq!(
-        contents(&World::load(desk.folder.path().join("deep/down")).unwrap()),
-        contents(&desk.world)
-    );
+    assert!(desk.script("export deep/down").unwrap().contains("--allow"));
+    let exported = World::builder().folder(desk.folder.path().join("deep/down"));
+    assert_eq!(contents(&exported.allow(&desk.folder).build().unwrap()), contents(&desk.world));
     assert_eq!(
         [desk.read("deep/down/levels/a.map"), desk.read("deep/down/art/a.png")],
         [level, "x"]
@@ -136,4 +134,20 @@ proptest! {
         }
         prop_assert_eq!(contents(&desk.exported()), contents(&desk.world));
     }
+}
+
+#[test]
+fn a_save_is_loaded_and_undone_and_a_damaged_one_changes_nothing() {
+    let mut desk = Desk::town();
+    desk.script("step 40\nsave a.save").unwrap();
+    let saved = desk.world.hash();
+    desk.types("step 40");
+    let later = desk.world.hash();
+    desk.script("load a.save").unwrap();
+    assert_eq!(desk.world.hash(), saved);
+    desk.types("undo");
+    assert_eq!(desk.world.hash(), later);
+    let path = desk.folder.path().join("a.save");
+    std::fs::write(&path, &desk.world.save()[..99]).unwrap();
+    desk.refuses(&format!("load \"{}\"", path.display()), "cut short or damaged");
 }

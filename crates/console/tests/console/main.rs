@@ -31,7 +31,7 @@ impl Desk {
     }
 
     fn open(world: &Path, folder: TempDir) -> Self {
-        let mut console = Console::open(world).unwrap();
+        let mut console = Console::open(world).unwrap().host(World::builder().allow(&folder));
         Self { world: console.build().unwrap(), console, folder }
     }
 
