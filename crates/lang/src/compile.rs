@@ -68,6 +68,29 @@ static FUNCTIONS: [(&str, Op, u8); 7] = [
     ("random", Op::Random, 2),
 ];
 
+/// Refuses written bounds that `random` would silently narrow, or never give a value for.
+fn check_random(least: &Expr, most: &Expr) -> Result<(), Mistake> {
+    fn written(bound: &Expr) -> Option<Amount> {
+        match &bound.kind {
+            ExprKind::Number(number) => Some(*number),
+            ExprKind::Negate(inner) => written(inner).map(|number| -number),
+            _ => None,
+        }
+    }
+    let (bounds, at) = ([least, most].map(written), least.at.start..most.at.end);
+    let is_whole = |bound: &Amount| Amount::from_whole(bound.floor()) == Some(*bound);
+    match bounds {
+        _ if !bounds.iter().flatten().all(is_whole) => {
+            Err(Mistake::new("`random` gives a whole number between two whole numbers", at)
+                .help("for a fraction, divide: `random(50, 90) / 100`"))
+        }
+        [Some(least), Some(most)] if least > most => {
+            Err(Mistake::new("`random` takes its lesser number first", at))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Whether the rule language keeps this word, so that no thing can be called by it.
 pub fn is_reserved(name: &str) -> bool {
     let name = fold(name);
@@ -268,6 +291,9 @@ impl Compiler<'_> {
             return Err(Mistake::new(message, word.at.clone()));
         }
         arguments.iter().try_for_each(|argument| self.number(argument))?;
+        if let (Op::Random, [least, most]) = (op, arguments) {
+            check_random(least, most)?;
+        }
         Ok(op)
     }
 

@@ -146,7 +146,14 @@ impl Span {
 pub struct Report {
     files: Vec<SourceFile>,
     diagnostics: Vec<Diagnostic>,
+    /// The newest is not counted yet, since its severity can still change.
+    newest: Option<Diagnostic>,
+    /// How many errors and how many warnings there were, kept or not.
+    counts: [usize; 2],
 }
+
+/// The most errors that are kept, and the most warnings.
+const MOST_KEPT: usize = 1000;
 
 #[derive(Debug, Default)]
 struct SourceFile {
@@ -192,25 +199,39 @@ impl Report {
 
     /// Records a diagnostic as it is.
     pub fn push(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
-        let index = self.diagnostics.len();
-        self.diagnostics.push(diagnostic);
-        &mut self.diagnostics[index]
+        self.count_newest();
+        self.newest.insert(diagnostic)
+    }
+
+    fn count_newest(&mut self) {
+        if let Some(newest) = self.newest.take() {
+            let count = &mut self.counts[usize::from(newest.severity == Severity::Warning)];
+            *count += 1;
+            self.diagnostics.extend((*count <= MOST_KEPT).then_some(newest));
+        }
+    }
+
+    /// Whether further errors are only counted, so that it is no use describing them.
+    fn is_full(&self) -> bool {
+        self.counts[0] >= MOST_KEPT
     }
 
     /// Records an error at a span.
     pub fn error(&mut self, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+        self.push(self.at(if self.is_full() { Span::default() } else { span }, message.into()))
+    }
+
+    fn at(&self, span: Span, message: String) -> Diagnostic {
         let mut diagnostic = Diagnostic::error(message);
         if let Some(file) = self.file(span) {
             file.point(&mut diagnostic, span.start as usize..span.end as usize);
         }
-        self.push(diagnostic)
+        diagnostic
     }
 
     /// Records a warning at a span.
     pub fn warning(&mut self, span: Span, message: impl Into<String>) -> &mut Diagnostic {
-        let diagnostic = self.error(span, message);
-        diagnostic.severity = Severity::Warning;
-        diagnostic
+        self.push(Diagnostic { severity: Severity::Warning, ..self.at(span, message.into()) })
     }
 
     /// Records that `name` is none of the candidates, with a suggestion.
@@ -221,6 +242,7 @@ impl Report {
         name: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> &mut Diagnostic {
+        let candidates = candidates.into_iter().take(if self.is_full() { 0 } else { usize::MAX });
         let Mistake { message, help, .. } = Mistake::unknown(what, name, candidates, 0..0);
         self.error(span, message).advise(help)
     }
@@ -256,14 +278,22 @@ impl Report {
 
     /// How many of the problems so far are errors.
     pub fn error_count(&self) -> usize {
-        self.diagnostics.iter().filter(|found| found.severity == Severity::Error).count()
+        self.counts[0] + self.newest.iter().filter(|it| it.severity == Severity::Error).count()
     }
 
     /// Every problem, each once, by file and line.
     pub fn finish(mut self) -> Vec<Diagnostic> {
+        self.count_newest();
         let place = |d: &Diagnostic| (d.file.clone(), d.line, d.column, d.message.clone());
         self.diagnostics.sort_by_cached_key(place);
         self.diagnostics.dedup();
+        let sorts = [(Severity::Error, "errors"), (Severity::Warning, "warnings")];
+        for ((severity, noun), count) in sorts.into_iter().zip(self.counts) {
+            if count > MOST_KEPT {
+                let message = format!("{} more {noun} are not shown", count - MOST_KEPT);
+                self.diagnostics.push(Diagnostic { severity, ..Diagnostic::error(message) });
+            }
+        }
         self.diagnostics
     }
 }

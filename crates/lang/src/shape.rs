@@ -159,7 +159,7 @@ impl Shape {
         match self {
             Self::Bool => "true or false".into(),
             Self::Integer(least, most) => format!("a whole number from {least} to {most}"),
-            Self::Number => "a number of at most 12 digits".into(),
+            Self::Number => "a number within 9223372036854 of 0".into(),
             Self::Text => "text in quotes".into(),
             Self::Word(words) => format!("one of {}", words.join(", ")),
             Self::List(_) => "a list".into(),

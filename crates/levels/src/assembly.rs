@@ -13,6 +13,7 @@ use crate::mapping::Roles;
 use crate::pick::{CREATURE, Pick};
 use crate::property::find;
 use crate::source::{Fault, Fetch, Source, file_name};
+use crate::tally::Tally;
 use crate::{
     Hotspot, Level, Levels, Mapping, OctileMap, Origin, Projection, Properties, Property, Spawn,
     Tile, View, doors, ldtk, neighbours, tiled_map,
@@ -45,11 +46,19 @@ impl Levels {
         let mut set =
             Set { levels: Vec::new(), drawings: Vec::new(), names: Names::default(), whole: true };
         let mut terrains = Names::default();
-        for drawing in files.iter().flat_map(|path| drawings(path.as_ref(), &mut fetch)) {
-            if let Err(fault) = drawing.and_then(|drawing| set.add(drawing, &roles, &mut terrains))
-            {
+        let mut tally = Tally::default();
+        for path in files {
+            let drawings = drawings(path.as_ref(), &mut fetch);
+            if let Err(fault) = drawings.iter().flatten().try_for_each(|it| tally.add(it, &roles)) {
                 report.push(fault.origin.error(fault.message));
-                set.whole = false;
+                (set.levels, set.drawings, set.whole) = (Vec::new(), Vec::new(), false);
+                break;
+            }
+            for drawing in drawings {
+                if let Err(fault) = drawing.and_then(|it| set.add(it, &roles, &mut terrains)) {
+                    report.push(fault.origin.error(fault.message));
+                    set.whole = false;
+                }
             }
         }
         if set.whole {

@@ -25,6 +25,7 @@ mod pick;
 mod projection;
 mod property;
 mod source;
+mod tally;
 mod tiled_map;
 
 pub use level::{Door, Hotspot, Level, Levels, Spawn, Spot, Tile, View};
@@ -40,6 +41,9 @@ pub const MAX_SIDE: u32 = 16_384;
 
 /// The most cells in a Tiled or LDtk level.
 pub const MAX_CELLS: u32 = 1 << 24;
+
+/// The most cells in all the levels that are read together.
+pub const MAX_TOTAL_CELLS: u64 = 1 << 27;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/levels.md")]

@@ -6,9 +6,9 @@ use townsfolk_lang::{Def, Entry, Mistake, Report, Span, Vocabulary};
 use townsfolk_nav::{Cell, DoorId, MapId, Rect};
 
 use crate::{
-    DOOR, DoorDraft, Geography, Layout, MAP,
+    DOOR, DoorDraft, Geography, Layout, MAP, MapEntry,
     geography::{WALL, enclosing, grid_tile, side_tile},
-    maps::{MapDraft, MapWords, has_one_source},
+    maps::{MapDraft, MapWords, cells_asked, has_one_source, has_room},
 };
 
 /// A change to the maps or doors, in the words of a world file.
@@ -104,9 +104,11 @@ impl Geography {
                 report.unknown(tile.span, "tile", &tile.key, self.base.tiles.iter());
             }
         }
+        let old = self.find_map(name).and_then(|map| self.map(map));
+        let others = self.cells - old.map_or(0, MapEntry::cells);
+        has_room(others + cells_asked(def), def.span, report).then_some(())?;
         let (tiles, path_tags) = (&mut self.base.tiles.clone(), &mut Default::default());
         let draft = MapDraft::read(&entry, &mut MapWords { tiles, path_tags, words }, report);
-        let old = self.find_map(name).and_then(|map| self.map(map));
         if old.is_some_and(|old| old.layout != draft.entry.layout) && !report.has_errors() {
             report.error(def.span, format!("`{name}` is another kind of map; remove it first"));
         }
@@ -121,6 +123,7 @@ impl Geography {
         let id = MapId::from_index(index as usize);
         let old = &self.maps[id.index()];
         entry.name = old.name.clone();
+        self.cells = self.cells - old.cells() + entry.cells();
         self.soil(id, old.bounds);
         self.has_networks |= entry.layout == Layout::Network;
         self.maps[id.index()] = entry;

@@ -22,6 +22,8 @@ pub struct Geography {
     /// A map's index here is its id.
     pub(crate) map_names: Names,
     pub(crate) maps: Vec<MapEntry>,
+    /// How many cells they store, in all.
+    pub(crate) cells: u64,
     /// Whether any map is a network or ever was, so that a path may have an owner.
     pub(crate) has_networks: bool,
     /// By door id.
@@ -69,6 +71,13 @@ pub struct MapEntry {
 }
 
 impl MapEntry {
+    /// How many cells it stores.
+    pub(crate) fn cells(&self) -> u64 {
+        let Rect { min, max } = self.bounds;
+        let side = |min: i32, max| u64::from(min.abs_diff(max)) + 1;
+        if self.layout.has_cells() { side(min.x, max.x) * side(min.y, max.y) } else { 0 }
+    }
+
     /// The points of a network that lie in an area.
     pub fn points_in(&self, area: Rect) -> impl Iterator<Item = Point> {
         let first = self.points.partition_point(|point| point.cell().x < area.min.x);
@@ -125,6 +134,7 @@ impl Geography {
             atlas: Atlas::default(),
             map_names: Names::default(),
             maps: Vec::new(),
+            cells: 0,
             has_networks: false,
             locks: Vec::new(),
             doors_by_cell: BTreeMap::new(),
@@ -147,6 +157,7 @@ impl Geography {
     pub(crate) fn push_map(&mut self, entry: MapEntry, map: Map) -> MapId {
         self.map_names.intern(&entry.name);
         self.has_networks |= entry.layout == Layout::Network;
+        self.cells += entry.cells();
         self.maps.push(entry);
         self.atlas.add_map(map)
     }

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::{
     DoorDraft, Geography, Layout,
     geography::{Base, FLOOR, LADDER, PLATFORM, TILES, WALL},
-    maps::{MapDraft, MapWords, has_one_source, tile_number},
+    maps::{MapDraft, MapWords, cells_asked, has_one_source, has_room, tile_number},
     profiles::ProfileDef,
 };
 
@@ -70,18 +70,31 @@ impl Sections {
     /// Reads the level files, and adds what is in them to the other sections.
     pub fn import(&mut self, files: &dyn Files, report: &mut Report) {
         TILES.iter().for_each(|tile| _ = self.tiles.intern(tile));
+        // Maps are counted before they are made, and once they are too many no more are.
+        let mut cells = 0;
+        let mut fits = self.maps.iter().all(|map| {
+            cells += cells_asked(&map.def);
+            has_room(cells, map.span, report)
+        });
+        let has_too_many = !fits;
+        let mut read = |entry: &Entry, key, report: &mut Report| {
+            let levels = fits.then(|| read_levels(&entry.def, key, files, report))??;
+            cells += levels.levels.iter().map(|level| level.tiles.len() as u64).sum::<u64>();
+            fits = has_room(cells, entry.span, report);
+            fits.then_some(levels)
+        };
         for set in std::mem::take(&mut self.levels) {
-            if let Some(levels) = read_levels(&set.def, "files", files, report) {
+            if let Some(levels) = read(&set, "files", report) {
                 self.add_levels(levels, None, report);
             }
         }
         for map in std::mem::take(&mut self.maps) {
-            let sound = has_one_source(&map, report);
+            let sound = has_one_source(&map, report) && !has_too_many;
             if sound && map.def.get("file").is_none() {
                 self.maps.push(map);
                 continue;
             }
-            match sound.then(|| read_levels(&map.def, "file", files, report)).flatten() {
+            match sound.then(|| read(&map, "file", report)).flatten() {
                 Some(levels) if levels.levels.len() == 1 => {
                     self.add_levels(levels, Some(&map.key), report);
                 }

@@ -1,7 +1,7 @@
 //! The `maps` section: grids drawn in the file, waypoint networks and open ground.
 
 use townsfolk_lang::{Def, Entry, Field, Mistake, Names, Report, Shape, Span, Vocabulary, fold};
-use townsfolk_levels::{MAX_CELLS, MAX_SIDE, Mapping};
+use townsfolk_levels::{MAX_CELLS, MAX_SIDE, MAX_TOTAL_CELLS, Mapping};
 use townsfolk_nav::{Cell, Grid, Link, Map, Network, OpenGround, Owner, Rect, SideView, Spot};
 use unicode_normalization::UnicodeNormalization;
 
@@ -111,7 +111,8 @@ impl MapDraft {
             let legend = legend(def, layout, names.tiles, report);
             report.read(rows, |text| parse_rows(text, &legend)).and_then(tiled)
         } else if let Some(size) = def.get("size") {
-            report.read(size, parse_size).and_then(tiled)
+            let floor = |(width, height)| (width as u32, vec![FLOOR; width * height]);
+            report.read(size, parse_size).map(floor).and_then(tiled)
         } else if let Some(ground) = def.get("ground") {
             report.read(ground, parse_ground).map(|bounds| Self::of_ground(name, bounds))
         } else {
@@ -216,7 +217,8 @@ impl MapDraft {
     }
 }
 
-const ENDLESS: Rect = Rect::new(Cell::new(-FURTHEST, -FURTHEST), Cell::new(FURTHEST, FURTHEST));
+pub(crate) const ENDLESS: Rect =
+    Rect::new(Cell::new(-FURTHEST, -FURTHEST), Cell::new(FURTHEST, FURTHEST));
 
 /// The number of a tile or terrain, which is added if it is new.
 pub(crate) fn tile_number(name: &str, tiles: &mut Names) -> Result<u8, String> {
@@ -272,7 +274,7 @@ fn parse_rows(text: &str, legend: &[(char, u8)]) -> Result<(u32, Vec<u8>), Mista
     Ok((width as u32, tiles))
 }
 
-fn parse_size(text: &str) -> Result<(u32, Vec<u8>), Mistake> {
+fn parse_size(text: &str) -> Result<(usize, usize), Mistake> {
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| {
         Some((width.trim().parse().ok()?, height.trim().parse().ok()?))
     });
@@ -281,7 +283,22 @@ fn parse_size(text: &str) -> Result<(u32, Vec<u8>), Mistake> {
             .help("write one like `20x10`")
     })?;
     check_size(width, height, text)?;
-    Ok((width as u32, vec![FLOOR; width * height]))
+    Ok((width, height))
+}
+
+/// How many cells a map's table asks for, without making them.
+pub(crate) fn cells_asked(map: &Def) -> u64 {
+    let text = |key| map.get(key).and_then(Def::text).unwrap_or_default();
+    let drawn = text("rows").chars().filter(|sign| !sign.is_whitespace()).count();
+    parse_size(text("size")).map_or(drawn, |(width, height)| width * height) as u64
+}
+
+/// Whether a world can have so many cells, where the map at `span` is the last to add to them.
+pub(crate) fn has_room(cells: u64, span: Span, report: &mut Report) -> bool {
+    if cells > MAX_TOTAL_CELLS {
+        report.error(span, format!("a world's maps have at most {MAX_TOTAL_CELLS} cells in all"));
+    }
+    cells <= MAX_TOTAL_CELLS
 }
 
 fn check_size(width: usize, height: usize, text: &str) -> Result<(), Mistake> {

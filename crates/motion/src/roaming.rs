@@ -23,6 +23,7 @@ impl Survey<'_> {
     /// Somewhere else to stroll to, within `margin` cells of a site; `None` if there is nowhere.
     pub fn stroll(&self, row: usize, site: Site, margin: i32, dice: &Dice) -> Option<Aim> {
         let (start, map, area) = (self.start(row), site.place.map, grown(site.area, margin));
+        let area = area.overlap(crate::maps::ENDLESS)?;
         let is_good = |point| point != start.point && self.can_linger(row, start, point);
         let near = (map == start.map).then(|| self.geography.pick(map, area, dice, is_good));
         let aim = near.flatten().map_or(Aim::Area(map, area), |p| Aim::Place(Place::new(map, p)));

@@ -100,10 +100,6 @@ fn corners(Rect { min, max }: Rect) -> [i32; 4] {
     [min.x, min.y, max.x, max.y]
 }
 
-fn rect([left, top, right, bottom]: [i32; 4]) -> Rect {
-    Rect::new(Cell::new(left, top), Cell::new(right, bottom))
-}
-
 fn point([x, y]: [i32; 2]) -> Result<Point, Damaged> {
     let furthest = (FURTHEST as u32 + 1) * Point::PER_CELL as u32;
     Damaged::unless(x.unsigned_abs().max(y.unsigned_abs()) <= furthest, "places")?;
@@ -194,7 +190,7 @@ impl SavedGeography {
             let map = listed(&maps, map, "units")?;
             let entry = &geography.maps[map.index()];
             if let Some(area) =
-                rect(area).overlap(entry.bounds).filter(|_| entry.layout.has_cells())
+                Damaged::area(area)?.overlap(entry.bounds).filter(|_| entry.layout.has_cells())
             {
                 geography.set_blocked(map, area, true);
             }
@@ -204,7 +200,10 @@ impl SavedGeography {
                 geography.atlas.prepare_map(map);
             }
         }
-        let dirty = self.dirty.iter().map(|&(map, a)| Ok((listed(&maps, map, "edits")?, rect(a))));
+        let dirty = self
+            .dirty
+            .iter()
+            .map(|&(map, a)| Ok((listed(&maps, map, "edits")?, Damaged::area(a)?)));
         geography.edits.dirty = dirty.collect::<Result<_, Damaged>>()?;
         Ok(geography)
     }
@@ -379,7 +378,7 @@ impl SavedBody {
         for stage in self.route.iter().rev().filter(|_| !drops_route) {
             let stage = match *stage {
                 SavedStage::Cell([x, y]) => {
-                    let centre = Cell::new(x, y).centre();
+                    let centre = Damaged::area([x, y, x, y])?.min.centre();
                     Stage::Turn(Turn::plain(point([centre.x, centre.y])?))
                 }
                 SavedStage::Turn(xy, stride, price) => {
@@ -397,8 +396,8 @@ impl SavedBody {
             SavedAim::Nowhere => Aim::Nowhere,
             SavedAim::Place(number, xy) => Aim::Place(place(number, xy)?),
             SavedAim::Map(number) => Aim::Map(map(number)?),
-            SavedAim::Area(number, area) => Aim::Area(map(number)?, rect(area)),
-            SavedAim::Edge(number, area) => Aim::Edge(map(number)?, rect(area)),
+            SavedAim::Area(number, area) => Aim::Area(map(number)?, Damaged::area(area)?),
+            SavedAim::Edge(number, area) => Aim::Edge(map(number)?, Damaged::area(area)?),
             SavedAim::Heading(heading) => Aim::Heading(heading),
         };
         let walk = &mut bodies.walks[row];

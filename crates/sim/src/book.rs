@@ -76,8 +76,10 @@ pub(crate) struct ZoneDef {
     pub painted: Vec<(MapId, Rect)>,
 }
 
-/// The most cells in a layer or a zone.
+/// The most cells in a layer, in an area, or in all zones at the start.
 pub(crate) const MOST_CELLS: u64 = 1 << 24;
+/// The most cells in all layers.
+const MOST_LAYERED: u64 = 1 << 27;
 
 pub(crate) fn cell_count(Rect { min, max }: Rect) -> u64 {
     (u64::from(max.x.abs_diff(min.x)) + 1) * (u64::from(max.y.abs_diff(min.y)) + 1)
@@ -99,8 +101,9 @@ impl Book {
         state: &mut State,
         report: &mut Report,
     ) -> Self {
-        state.layers =
-            sections.layers.iter().map(|entry| layer(entry, geography, state, report)).collect();
+        let fits = layers_fit(&sections.layers, geography, report);
+        let read = |entry| layer(entry, fits, geography, state, report);
+        state.layers = sections.layers.iter().map(read).collect();
         for (entry, kind) in kinds.iter().zip(&mut state.kinds) {
             read_counts(&entry.def, kind, &state.words, report);
         }
@@ -117,12 +120,21 @@ impl Book {
         for (index, entry) in sections.layers.iter().enumerate() {
             book.read_passes(index, entry, &mut reader);
         }
-        for Entry { key, def, .. } in &sections.zones {
+        let mut zoned = 0;
+        for Entry { key, def, span } in &sections.zones {
             let rules =
                 reader.read_all(Owner::Zone, &format!("(zone) {key}"), def.entries_of("rules"));
             book.samplers.extend(rules.clone().map(|rule| (rule, Ground::Zone(book.zones.len()))));
             let read = |def| reader.report.read(def, |text| area(text, geography, state));
-            let painted = def.items_of("at").iter().filter_map(read).collect();
+            let mut painted: Vec<_> = def.items_of("at").iter().filter_map(read).collect();
+            zoned += painted.iter().map(|&(_, area)| cell_count(area)).sum::<u64>();
+            if zoned > MOST_CELLS {
+                reader
+                    .report
+                    .error(*span, format!("the zones have at most {MOST_CELLS} cells in all"));
+                book.zones.iter_mut().for_each(|zone| zone.painted.clear());
+                painted.clear();
+            }
             book.zones.push(ZoneDef { name: key.as_str().into(), rules, painted });
         }
         (book.rules, book.markets) = (reader.rules, reader.markets);
@@ -345,9 +357,25 @@ fn wind(def: &Def, words: &Vocabulary, report: &mut Report) -> Option<[Code; 2]>
     Some([right?, down?])
 }
 
+/// Whether all layers together have few enough cells. Each that alone has too many has its own error.
+fn layers_fit(layers: &[Entry], geography: &Geography, report: &mut Report) -> bool {
+    let mut total = 0;
+    layers.iter().all(|layer| {
+        let map = layer.def.get("map").and_then(|name| geography.find_map(name.text()?));
+        let cells = map.and_then(|map| geography.map(map)).map(|map| cell_count(map.bounds));
+        total += cells.filter(|&cells| cells <= MOST_CELLS).unwrap_or(0);
+        if total > MOST_LAYERED {
+            report
+                .error(layer.span, format!("the layers have at most {MOST_LAYERED} cells in all"));
+        }
+        total <= MOST_LAYERED
+    })
+}
+
 /// One with errors has a single cell, so that the rules that use it add no errors of their own.
 fn layer(
     Entry { key, span, def }: &Entry,
+    fits: bool,
     geography: &Geography,
     state: &State,
     report: &mut Report,
@@ -367,7 +395,7 @@ fn layer(
     if bin.min < -furthest || def.get("max").and_then(Def::amount) > Some(furthest) {
         report.error(*span, format!("a layer's amounts lie within {furthest} of 0"));
     }
-    let map = def.get("map").and_then(|def| {
+    let map = def.get("map").filter(|_| fits).and_then(|def| {
         report.read(def, |name| {
             let map = find_map(name, "map", geography, |_| true)?;
             area(name, geography, state).map(|_| map)

@@ -72,6 +72,13 @@ impl Damaged {
         Self(format!("the save is damaged: its {what} cannot be right"))
     }
 
+    /// The area with this least and greatest cell, if a world can have one.
+    pub fn area([left, top, right, bottom]: [i32; 4]) -> Result<Rect, Self> {
+        let is_near = [left, top, right, bottom].iter().all(|at| at.unsigned_abs() < 1 << 22);
+        Self::unless(is_near && left <= right && top <= bottom, "places")?;
+        Ok(Rect::new(Cell::new(left, top), Cell::new(right, bottom)))
+    }
+
     /// Fails with [`part`](Self::part) unless `sound`.
     pub fn unless(sound: bool, what: &str) -> Result<(), Self> {
         if sound { Ok(()) } else { Err(Self::part(what)) }
@@ -365,7 +372,11 @@ impl SavedKind {
             let thing = id(bits)?;
             let site = self.sites.get(row).map(|&(map, [x, y, left, top, right, bottom])| {
                 let map = *maps.get(map as usize).ok_or_else(|| Damaged::part("places"))?;
-                let area = Rect::new(Cell::new(left, top), Cell::new(right, bottom));
+                let (area, cell) =
+                    (Damaged::area([left, top, right, bottom])?, Point::new(x, y).cell());
+                Damaged::area([cell.x, cell.y, cell.x, cell.y])?;
+                let cells = i64::from(right - left + 1) * i64::from(bottom - top + 1);
+                Damaged::unless(def.is_built_in() || cells <= 1 << 16, "places")?;
                 Ok(Site { place: Place::new(map, Point::new(x, y)), area })
             });
             state.admit(thing, kind, site.transpose()?);
