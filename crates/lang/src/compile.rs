@@ -291,7 +291,7 @@ impl Compiler<'_> {
             return Err(Mistake::new(message, word.at.clone()));
         }
         arguments.iter().try_for_each(|argument| self.number(argument))?;
-        if let (Op::Random, [least, most]) = (op, arguments) {
+        if let (Op::Random, [least, most]) = (&op, arguments) {
             check_random(least, most)?;
         }
         Ok(op)
