@@ -147,7 +147,7 @@ fn show_excess(worst: f64) {
 
 pub fn grids(levels: &[Level]) {
     println!("Uniform grids, {ROWS} rows a map. A negative excess comes from cutting corners.\n");
-    let [mut astar, mut peer, mut edit, mut prepare, mut edited] =
+    let [mut astar, mut peer, mut edit, mut prepare, mut unprepared] =
         [(); 5].map(|()| Ratios::default());
     let mut worst = 0f64;
     for level in levels {
@@ -177,18 +177,19 @@ pub fn grids(levels: &[Level]) {
         let mut ours = Entrant::new("townsfolk-nav", || Townsfolk::new(level));
         let figures = ours.run(level, &rows);
         worst = worst.max(ours.show(&figures, &best).abs());
-        let edited_us = ours.ask(level, &rows);
-        println!("  {:<38}{edited_us:>10.2}", "townsfolk-nav, edited since prepared");
+        let unprepared_us =
+            Entrant::new("", || Townsfolk::new(level).unprepared()).ask(level, &rows);
+        println!("  {:<38}{unprepared_us:>10.2}", "townsfolk-nav, unprepared");
         astar.0.push((best.query_us / figures.query_us, level.name));
         peer.0.push((peer_us / figures.query_us, level.name));
-        edited.0.push((peer_us / edited_us, level.name));
+        unprepared.0.push((peer_us / unprepared_us, level.name));
         edit.0.push((figures.edit_us / edit_us, level.name));
         prepare.0.push((ours.prepare_us / best.query_us, level.name));
     }
     println!("\nGeometric means");
     astar.at_least("times as fast as A*", 100.0);
     peer.at_least("times as fast as the fastest peer", 10.0);
-    println!("{:<56}{:>8.1}", "the same, edited since prepared", edited.mean());
+    println!("{:<56}{:>8.1}", "the same, unprepared", unprepared.mean());
     edit.each_at_most("edit time over hierarchical_pathfinding's at any chunk", 1.0);
     prepare.each_at_most("preparation, in A* queries", 200.0);
     show_excess(worst);

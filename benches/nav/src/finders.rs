@@ -38,6 +38,14 @@ impl Townsfolk {
     }
 }
 
+impl Townsfolk {
+    /// Without its index, which is how it finds a way that an edit may have changed.
+    pub fn unprepared(mut self) -> Self {
+        self.atlas.unprepare_map(self.map);
+        self
+    }
+}
+
 impl Finder for Townsfolk {
     fn path(&mut self, _: &Level, from: Cell, to: Cell) -> Option<Vec<Cell>> {
         self.turns.clear();

@@ -241,8 +241,8 @@ impl Geography {
         let maps: std::collections::BTreeSet<_> =
             stops.iter().filter(|_| now).map(|stop| stop.map).collect();
         for map in maps {
-            if self.atlas.is_prepared(map) {
-                self.atlas.prepare_map(map);
+            if let Some(former) = self.atlas.former_tiles(map) {
+                self.atlas.prepare_map_as(map, former);
             }
         }
     }

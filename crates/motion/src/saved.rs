@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use townsfolk_lang::{Def, Report, Vocabulary};
-use townsfolk_nav::{Cell, DoorId, MapId, Place, Point, Rect};
+use townsfolk_nav::{Cell, DoorId, MapId, Place, Point, Rect, Tile};
 use townsfolk_store::{Damaged, Id, State, Store};
 
 use crate::{
     Aim, Bodies, Edit, Geography, Motion, Survey,
+    geography::{WALL, grid_tile},
     hosted::Hosted,
     place_text::FURTHEST,
     route::{Stage, Turn},
@@ -30,14 +31,18 @@ pub struct SavedMotion {
 #[derive(Serialize, Deserialize, PartialEq)]
 pub(crate) struct SavedGeography {
     fingerprint: u64,
-    /// Each map's name, and whether it is prepared. Its place here is its number in the save.
-    maps: Vec<(Arc<str>, bool)>,
+    /// Each map's name, and what has changed if it is prepared. Its place here is its number in the
+    /// save.
+    maps: Vec<(Arc<str>, Option<Vec<FormerTile>>)>,
     log: Vec<SavedEdit>,
     tiles: Vec<(u32, [i32; 2], Arc<str>)>,
     /// The areas that units block.
     blocked: Vec<(u32, [i32; 4])>,
     dirty: Vec<(u32, [i32; 4])>,
 }
+
+/// A cell, and the number of the tile that it had when its map was prepared.
+type FormerTile = ([i32; 2], u8);
 
 /// Definitions are inline TOML.
 #[derive(Serialize, Deserialize, PartialEq)]
@@ -128,7 +133,11 @@ impl SavedGeography {
             Edit::RemoveDoor(text) => SavedEdit::RemoveDoor(text.clone()),
         });
         let maps = geography.maps.iter().enumerate().map(|(index, entry)| {
-            (entry.name.clone(), geography.atlas.is_prepared(MapId::from_index(index)))
+            let tile = |(cell, tile): (Cell, Tile)| {
+                ([cell.x, cell.y], if let Tile::Floor(terrain) = tile { terrain.0 } else { WALL })
+            };
+            let former = geography.atlas.former_tiles(MapId::from_index(index));
+            (entry.name.clone(), former.map(|former| former.into_iter().map(tile).collect()))
         });
         let tiles = edits.tiles.iter().map(|(&(map, cell), &tile)| {
             (number(map), [cell.x, cell.y], geography.base.tiles.get(tile.into()).clone())
@@ -168,7 +177,7 @@ impl SavedGeography {
                 notes.push(format!("a map or door that a command made was dropped: {why}"));
             }
         }
-        let is_gone = |(name, _): &&(Arc<str>, bool)| geography.parse_map(name).is_err();
+        let is_gone = |(name, _): &&(Arc<str>, _)| geography.parse_map(name).is_err();
         let gone: Vec<_> = self.maps.iter().filter(is_gone).map(|(name, _)| name.clone()).collect();
         // With none of its maps left, it is the save of another world.
         for name in gone.iter().filter(|_| gone.len() < self.maps.len()) {
@@ -195,9 +204,11 @@ impl SavedGeography {
                 geography.set_blocked(map, area, true);
             }
         }
-        for (&map, (_, prepared)) in maps.iter().zip(&self.maps) {
-            if *prepared {
-                geography.atlas.prepare_map(map);
+        for (&map, (_, former)) in maps.iter().zip(&self.maps) {
+            if let Some(former) = former {
+                let former = former.iter().filter(|_| self.fingerprint == current.base.fingerprint);
+                let tile = |&([x, y], tile): &FormerTile| (Cell::new(x, y), grid_tile(tile));
+                geography.atlas.prepare_map_as(map, former.map(tile));
             }
         }
         let dirty = self
@@ -209,7 +220,7 @@ impl SavedGeography {
     }
 
     fn maps(&self, geography: &Geography) -> Result<Vec<MapId>, Damaged> {
-        let find = |(name, _): &(Arc<str>, bool)| {
+        let find = |(name, _): &(Arc<str>, _)| {
             let gone = |_| Damaged(format!("the save has the map `{name}`, which is gone"));
             geography.parse_map(name).map_err(gone)
         };

@@ -27,8 +27,8 @@ use fields::Fields;
 /// [`Search`](crate::Search). Every query is right straight after an edit;
 /// [`prepare`](Self::prepare) only makes them faster.
 ///
-/// An answer depends on nothing but the request, the atlas's content and
-/// [`is_prepared`](Self::is_prepared). A map or profile that does not exist has no routes.
+/// An answer depends on nothing but the request, the atlas's content, and each map's
+/// [`former_tiles`](Self::former_tiles). A map or profile that does not exist has no routes.
 #[derive(Debug)]
 pub struct Atlas {
     maps: Vec<Option<Space>>,
@@ -179,7 +179,16 @@ impl Atlas {
 
     /// Prepares one map, if it exists, for every profile.
     pub fn prepare_map(&mut self, map: MapId) {
+        self.prepare_map_as(map, []);
+    }
+
+    /// Prepares one map as if that had been done when some cells had these
+    /// [former tiles](Self::former_tiles).
+    pub fn prepare_map_as(&mut self, map: MapId, former: impl IntoIterator<Item = (Cell, Tile)>) {
         if let Some(Some(space)) = self.maps.get_mut(map.index()) {
+            if let Space::Grid(space) = space {
+                space.date_back(former.into_iter());
+            }
             for rules in &self.rules {
                 let doors = ends_in(&self.ends, map, EVERYWHERE).map(|(cell, _)| cell);
                 let stops = self.stops.range((map, EVERYWHERE.min)..=(map, EVERYWHERE.max));
@@ -188,16 +197,19 @@ impl Atlas {
         }
     }
 
-    /// False for a grid that has not been prepared since it was added or last edited.
+    /// The cells of a grid that have changed since it was prepared, in order, each with the tile
+    /// that it had; an object counts as a wall. `None` for a grid that is not prepared, or in which
+    /// more than 4,096 have changed.
     ///
     /// This decides which of several equally cheap ways [`cross`](Self::cross) gives. To get the
     /// same answers after a load, save it for each map, and restore it with
-    /// [`prepare_map`](Self::prepare_map) or [`unprepare_map`](Self::unprepare_map).
-    pub fn is_prepared(&self, map: MapId) -> bool {
-        !matches!(self.space(map), Some(Space::Grid(space)) if !space.prepared)
+    /// [`prepare_map_as`](Self::prepare_map_as) or [`unprepare_map`](Self::unprepare_map).
+    pub fn former_tiles(&self, map: MapId) -> Option<Vec<(Cell, Tile)>> {
+        let Some(Space::Grid(space)) = self.space(map) else { return Some(Vec::new()) };
+        space.prepared.then(|| space.former.tiles().iter().map(|(&at, &was)| (at, was)).collect())
     }
 
-    /// Makes a grid answer as if it had just been edited, and frees its indexes.
+    /// Makes a grid answer as if it had just been added, and frees its indexes.
     pub fn unprepare_map(&mut self, map: MapId) {
         if let Some(Some(Space::Grid(space))) = self.maps.get_mut(map.index()) {
             space.unprepare();

@@ -5,6 +5,7 @@ mod components;
 mod corners;
 mod field;
 mod flood;
+mod former;
 mod hubs;
 mod jump;
 mod labelling;
@@ -138,6 +139,11 @@ impl Grid {
         let space = GridSpace::new(self.clone());
         space.cross(&mut MapScratch::default(), &Rules::default(), from, to, &mut path)?;
         Some(path)
+    }
+
+    /// The tile at `cell`, where an object counts as a wall.
+    fn surface(&self, cell: Cell) -> Tile {
+        if self.objects.contains_key(&cell) { Tile::Wall } else { self.tile(cell) }
     }
 
     fn is_floor(&self, cell: Cell) -> bool {

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::former::Former;
 use super::hubs::{HubScratch, Hubs};
 use super::landmarks::Landmarks;
 use super::layer::{Layer, covering};
@@ -24,9 +25,11 @@ const MOST_INDEXED: usize = 1 << 24;
 #[derive(Debug)]
 pub(crate) struct GridSpace {
     pub grid: Grid,
-    /// Whether searches use an index. They make one if it is missing, so that this flag alone
-    /// decides which of several equally cheap ways they find.
+    /// Whether searches use an index. They make one if it is missing, so that this flag and
+    /// `former` alone decide which of several equally cheap ways they find.
     pub prepared: bool,
+    /// The index is of the grid without these edits.
+    pub former: Former,
     /// By gait slot, each made when first needed.
     layers: SmallVec<[OnceLock<Indexed>; 1]>,
 }
@@ -34,6 +37,8 @@ pub(crate) struct GridSpace {
 #[derive(Debug)]
 struct Indexed {
     layer: Layer,
+    /// The layer that the index is of, once that has been edited.
+    former: OnceLock<Box<Layer>>,
     index: OnceLock<Index>,
 }
 
@@ -86,7 +91,12 @@ impl Index {
 
 impl GridSpace {
     pub fn new(grid: Grid) -> Self {
-        Self { grid, prepared: false, layers: smallvec![OnceLock::new()] }
+        Self {
+            grid,
+            prepared: false,
+            former: Former::default(),
+            layers: smallvec![OnceLock::new()],
+        }
     }
 
     /// Makes room for a profile.
@@ -96,14 +106,26 @@ impl GridSpace {
         }
     }
 
+    /// Takes the grid to have been prepared when these cells had these tiles.
+    pub fn date_back(&mut self, tiles: impl Iterator<Item = (Cell, Tile)>) {
+        let mut former = Former::default();
+        let tiles = tiles.filter(|&(cell, _)| self.grid.bounds().contains(cell));
+        tiles.take(Former::MOST_CELLS).for_each(|(cell, tile)| former.note(&self.grid, cell, tile));
+        if former.tiles() != self.former.tiles() {
+            self.unprepare();
+            self.former = former;
+        }
+    }
+
     /// Makes the index now, with labels for the cells of `doors` and stops.
     pub fn prepare(&mut self, rules: &Rules, doors: impl Iterator<Item = Cell>) {
         self.prepared = true;
         self.indexed(rules);
-        if let Some(Indexed { layer, index }) = self.layers[rules.gait_slot].get_mut()
+        self.former_hubs(rules);
+        if let Some(Indexed { layer, former, index }) = self.layers[rules.gait_slot].get_mut()
             && let Some(Index::Hubs(hubs)) = index.get_mut()
         {
-            hubs.label_doors(layer, doors);
+            hubs.label_doors(former.get().map_or(layer, |former| former), doors);
         }
     }
 
@@ -114,17 +136,20 @@ impl GridSpace {
     }
 
     pub fn unprepare(&mut self) {
-        self.prepared = false;
-        self.layers
-            .iter_mut()
-            .filter_map(OnceLock::get_mut)
-            .for_each(|indexed| _ = indexed.index.take());
+        (self.prepared, self.former) = (false, Former::default());
+        for indexed in self.layers.iter_mut().filter_map(OnceLock::get_mut) {
+            indexed.index.take();
+            indexed.former.take();
+        }
     }
 
     #[inline]
     fn slot(&self, rules: &Rules) -> &Indexed {
-        let make =
-            || Indexed { layer: Layer::new(&self.grid, &rules.gait), index: OnceLock::new() };
+        let make = || Indexed {
+            layer: Layer::new(&self.grid, &rules.gait),
+            former: OnceLock::new(),
+            index: OnceLock::new(),
+        };
         self.layers[rules.gait_slot].get_or_init(make)
     }
 
@@ -133,10 +158,52 @@ impl GridSpace {
         &self.slot(rules).layer
     }
 
+    /// The layer, and its index if that is of the grid as it is.
     #[inline]
     fn indexed(&self, rules: &Rules) -> (&Layer, &Index) {
-        let Indexed { layer, index } = self.slot(rules);
-        (layer, if self.prepared { index.get_or_init(|| Index::new(layer)) } else { &Index::None })
+        let Indexed { layer, index, .. } = self.slot(rules);
+        let is_current = self.prepared && self.former.is_empty();
+        (layer, if is_current { index.get_or_init(|| Index::new(layer)) } else { &Index::None })
+    }
+
+    /// For a grid that was edited since it was prepared, its labels and the layer that they are of.
+    #[inline]
+    fn former_hubs(&self, rules: &Rules) -> Option<(&Layer, &Hubs)> {
+        let Indexed { layer, former, index } = self.slot(rules);
+        if self.former.is_empty() || !layer.is_uniform() || layer.four_way {
+            return None;
+        }
+        let former =
+            former.get_or_init(|| Layer::new(&self.former.grid(&self.grid), &rules.gait).into());
+        match index.get_or_init(|| Index::new(former)) {
+            Index::Hubs(hubs) => Some((former, hubs)),
+            _ => None,
+        }
+    }
+
+    /// The length of the way that the former labels give, if it is still a shortest one. It is left
+    /// in `trail`.
+    fn former_way(
+        &self,
+        rules: &Rules,
+        (trail, tables): (&mut Vec<Cell>, &mut HubScratch),
+        [from, to]: [Cell; 2],
+    ) -> Option<u64> {
+        let (former, hubs) = self.former_hubs(rules)?;
+        let is_joined = former.component(from).is_some_and(|it| former.component(to) == Some(it));
+        // Labels know only the ways that pass a corner.
+        let is_direct = |a, b| hubs.corners.is_direct(former, a, b);
+        if !is_joined || is_direct(from, to) || is_direct(to, from) {
+            return None;
+        }
+        let meeting = hubs.meet(former, tables, from, to)?;
+        if self.former.may_shorten(rules.gait.size, from, to, meeting.length) {
+            return None;
+        }
+        hubs.unpack(&meeting, from, to, trail);
+        let layer = self.layer(rules);
+        let is_clear = trail.windows(2).all(|leg| layer.is_clear(leg[0], leg[1]));
+        is_clear.then_some(meeting.length)
     }
 
     #[inline]
@@ -308,6 +375,10 @@ impl GridSpace {
                 search(layer, frontier, from, to.into(), landmarks.towards(layer, to))?
             }
             Index::None => {
+                if let Some(length) = self.former_way(rules, (trail, tables), [from, to]) {
+                    return Some(layer.lightest(length));
+                }
+                trail.clear();
                 search(layer, frontier, from, to.into(), |cell| layer.lower_bound(cell, to))?
             }
         };
@@ -331,15 +402,16 @@ impl GridSpace {
         if self.grid.tile(cell) == tile {
             return Ok(None);
         }
+        let before = self.grid.surface(cell);
         self.grid.set_tile(cell, tile);
-        Ok(Some(self.refresh(all, cell)))
+        Ok(Some(self.refresh(all, cell, before)))
     }
 
     pub fn block(&mut self, all: &[Rules], cell: Cell) -> Result<Option<Change>, NavError> {
         self.check(cell)?;
-        let was_open = self.grid.is_open(cell);
+        let before = self.grid.surface(cell);
         *self.grid.objects.entry(cell).or_default() += 1;
-        Ok(was_open.then(|| self.refresh(all, cell)))
+        Ok((before != Tile::Wall).then(|| self.refresh(all, cell, before)))
     }
 
     pub fn unblock(&mut self, all: &[Rules], cell: Cell) -> Result<Option<Change>, NavError> {
@@ -348,15 +420,20 @@ impl GridSpace {
         if *count == 0 {
             self.grid.objects.remove(&cell);
         }
-        Ok(self.grid.is_open(cell).then(|| self.refresh(all, cell)))
+        Ok(self.grid.is_open(cell).then(|| self.refresh(all, cell, Tile::Wall)))
     }
 
     fn check(&self, cell: Cell) -> Result<(), NavError> {
         if self.grid.bounds().contains(cell) { Ok(()) } else { Err(NavError::Outside(cell)) }
     }
 
-    fn refresh(&mut self, all: &[Rules], cell: Cell) -> Change {
-        self.unprepare();
+    fn refresh(&mut self, all: &[Rules], cell: Cell, before: Tile) -> Change {
+        if self.prepared {
+            self.former.note(&self.grid, cell, before);
+        }
+        if self.former.tiles().len() > Former::MOST_CELLS {
+            self.unprepare();
+        }
         let (mut regrouped, mut widest) = (false, &all[0].gait);
         for rules in all {
             if let Some(Indexed { layer, .. }) = self.layers[rules.gait_slot].get_mut() {
@@ -369,12 +446,13 @@ impl GridSpace {
 
     pub fn bytes(&self) -> usize {
         let spilled = if self.layers.spilled() { size_of_val(&*self.layers) } else { 0 };
-        let layers = self
-            .layers
-            .iter()
-            .filter_map(OnceLock::get)
-            .map(|indexed| indexed.layer.bytes() + indexed.index.get().map_or(0, Index::bytes));
-        self.grid.bytes() + spilled + layers.sum::<usize>()
+        let layers =
+            self.layers.iter().filter_map(OnceLock::get).map(|Indexed { layer, former, index }| {
+                layer.bytes()
+                    + former.get().map_or(0, |former| former.bytes())
+                    + index.get().map_or(0, Index::bytes)
+            });
+        self.grid.bytes() + self.former.bytes() + spilled + layers.sum::<usize>()
     }
 }
 

@@ -160,10 +160,9 @@ impl Twin {
             atlas.add_door(door.unwrap_or(Door::new(spare, spare))).unwrap();
         }
         atlas.remove_map(spare.map).unwrap();
-        self.atlas
-            .maps()
-            .filter(|&map| self.atlas.is_prepared(map))
-            .for_each(|map| atlas.prepare_map(map));
+        for map in self.atlas.maps() {
+            self.atlas.former_tiles(map).into_iter().for_each(|it| atlas.prepare_map_as(map, it));
+        }
         atlas
     }
 
@@ -379,7 +378,7 @@ fn large_grids_are_exact_whether_prepared_or_edited() {
         twin.atlas.add_profile(twin.bodies[1].profile()).unwrap();
         for round in 0..4 {
             let places = [(); 24].map(|()| twin.place(dice));
-            for place in &places[..8] {
+            for place in &places[..dice.pick(&[1, 2, 8])] {
                 twin.reshape(dice, map, place.point);
             }
             places[8..].chunks(4).for_each(|ends| twin.add_door(Door::new(ends[0], ends[1])));
@@ -390,8 +389,8 @@ fn large_grids_are_exact_whether_prepared_or_edited() {
             let mut fresh =
                 Twin { lands: twin.lands.clone(), bodies: twin.bodies.clone(), ..Twin::new() }
                     .rebuilt();
-            if twin.atlas.is_prepared(map) {
-                fresh.prepare();
+            if let Some(former) = twin.atlas.former_tiles(map) {
+                fresh.prepare_map_as(map, former);
             }
             for (index, body) in twin.bodies.iter().enumerate() {
                 let (who, from) =

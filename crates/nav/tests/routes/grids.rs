@@ -57,9 +57,16 @@ fn a_prepared_grid_answers_without_expanding_a_cell() {
     atlas.prepare();
     assert_eq!(expanded(&atlas), 0);
     atlas.set_tile(map, Cell::new(0, 0), Tile::OPEN).unwrap();
-    assert!(atlas.is_prepared(map), "an edit that changes nothing costs nothing");
+    assert_eq!(atlas.former_tiles(map), Some(vec![]));
     atlas.block(map, Cell::new(0, 0)).unwrap();
-    assert!(!atlas.is_prepared(map) && expanded(&atlas) > 0);
+    assert_eq!(atlas.former_tiles(map), Some(vec![(Cell::new(0, 0), Tile::OPEN)]));
+    assert_eq!(expanded(&atlas), 0, "a wall that is not in the way");
+    atlas.set_tile(map, Cell::new(5, 95), Tile::OPEN).unwrap();
+    assert_eq!(expanded(&atlas), 0, "an opening that is far from it");
+    atlas.set_tile(map, Cell::new(54, 54), Tile::OPEN).unwrap();
+    assert!(expanded(&atlas) > 0, "an opening that may be a short cut");
+    atlas.set_tile(map, Cell::new(54, 54), Tile::Wall).unwrap();
+    assert_eq!(expanded(&atlas), 0, "an edit that was taken back");
     atlas.prepare_map(map);
     assert_eq!(expanded(&atlas), 0);
     atlas.unprepare_map(map);
@@ -67,11 +74,42 @@ fn a_prepared_grid_answers_without_expanding_a_cell() {
 }
 
 #[test]
+fn ways_from_an_index_that_edits_have_outdated_are_still_shortest() {
+    let (mut dice, mut unsearched) = (crate::model::Dice::new(2), [0; 2]);
+    let blocks = |cell: Cell| (cell.x + cell.y / 9) % 8 < 4 || cell.y % 9 < 4;
+    let [mut ours, mut plain] = [(); 2].map(|()| alone(Grid::from_fn(60, 60, blocks).unwrap()));
+    let map = ours.1;
+    let big =
+        [&mut ours, &mut plain].map(|it| it.0.add_profile(Profile::default().size(2)).unwrap());
+    let mut anywhere = || at(map, dice.below(60), dice.below(60));
+    for round in 0..60 {
+        if round % 6 == 0 {
+            ours.0.prepare();
+        }
+        let cell = anywhere().point.cell();
+        let tile = if plain.0.grid(map).unwrap().is_open(cell) { Tile::Wall } else { Tile::OPEN };
+        [&mut ours, &mut plain].into_iter().for_each(|it| it.0.set_tile(map, cell, tile).unwrap());
+        for who in [WALKER, big[0]].repeat(100) {
+            let (mut from, to, mut legs) = (anywhere(), anywhere().point, Vec::new());
+            let best = plain.0.cross(&mut plain.2, who, from, to, &mut Vec::new());
+            let before = ours.2.work().nodes;
+            assert_eq!(ours.0.cross(&mut ours.2, who, from, to, &mut legs), best);
+            unsearched[usize::from(ours.2.work().nodes == before)] += usize::from(legs.len() > 3);
+            for leg in legs {
+                assert!(plain.0.is_walkable(who, from, leg));
+                from.point = leg.point;
+            }
+        }
+    }
+    assert!(unsearched.iter().all(|&count| count > 300), "{unsearched:?}");
+}
+
+#[test]
 fn thinly_scattered_walls_get_no_index() {
     let mut dice = crate::model::Dice::new(1);
     let (mut atlas, map, _) = alone(Grid::from_fn(200, 200, |_| !dice.one_in(50)).unwrap());
     atlas.prepare();
-    assert!(atlas.is_prepared(map) && atlas.bytes() < 5 * 200 * 200);
+    assert!(atlas.former_tiles(map).is_some() && atlas.bytes() < 5 * 200 * 200);
 }
 
 #[test]
