@@ -1,0 +1,127 @@
+//! The city with everything on, beside the baseline that only commutes: characters with minds, as
+//! many carriers, and a wall built or removed every second. Every position is read after each step.
+//!
+//! `TOWNSFOLK_DATA=DIR cargo bench -p townsfolk-bench-city --bench everything -- [day] [threads]`
+//! runs the parts named, or both.
+
+use std::{hint::black_box, time::Instant};
+
+use rand_xoshiro::{
+    Xoshiro256PlusPlus,
+    rand_core::{Rng, SeedableRng},
+};
+use townsfolk::{Area, EventFilter, IVec2, Vec2, World};
+use townsfolk_bench_city::{Baseline, Plan, Side, berlin, city, load, row};
+use townsfolk_gen::City;
+use townsfolk_nav::Grid;
+
+const HOUR: usize = 1_800;
+
+/// A world, and a player who builds on its streets.
+struct Building {
+    world: World,
+    dice: Xoshiro256PlusPlus,
+    walls: Vec<IVec2>,
+    carriers: Vec<Vec2>,
+}
+
+impl Building {
+    /// Two game hours in, by when the carriers flow steadily.
+    fn new(city: City, count: usize) -> Self {
+        let mut world = load(&city.minds().economy(count as u32));
+        world.set_event_filter(EventFilter::default().kinds(&[]));
+        world.run(2 * HOUR as u64, |_| {});
+        let dice = Xoshiro256PlusPlus::seed_from_u64(1);
+        Self { world, dice, walls: Vec::new(), carriers: Vec::new() }
+    }
+
+    /// With even odds, removes one of its walls or builds one on any open cell.
+    fn build_or_remove(&mut self) {
+        let streets = self.world.map("streets").unwrap();
+        let mut below = |bound: usize| self.dice.next_u32() as usize % bound;
+        let (cell, tile) = if !self.walls.is_empty() && below(2) == 0 {
+            (self.walls.swap_remove(below(self.walls.len())), "floor")
+        } else {
+            let cells = std::iter::repeat_with(|| IVec2::new(below(512) as i32, below(512) as i32));
+            let mut open = cells.filter(|&cell| self.world.tile(streets, cell) == Some("floor"));
+            self.walls.extend(open.next());
+            (self.walls[self.walls.len() - 1], "wall")
+        };
+        self.world.set_tiles(Area::new(streets, cell, cell), tile).unwrap();
+    }
+}
+
+impl Side for Building {
+    fn step(&mut self, positions: &mut Vec<Vec2>) -> usize {
+        if self.world.tick().is_multiple_of(self.world.ticks_per_second().into()) {
+            self.build_or_remove();
+        }
+        let trips = Side::step(&mut self.world, positions);
+        self.world.carrier_positions(&mut self.carriers);
+        black_box(&self.carriers);
+        trips
+    }
+}
+
+/// The mean milliseconds of so many steps, by the wall clock.
+fn time(side: &mut impl Side, steps: usize) -> f64 {
+    let (mut positions, started) = (Vec::new(), Instant::now());
+    for _ in 0..steps {
+        side.step(&mut positions);
+        black_box(&positions);
+    }
+    started.elapsed().as_secs_f64() * 1e3 / steps as f64
+}
+
+fn time_a_day(streets: &Grid) {
+    const COUNT: usize = 50_000;
+    let (mut ours, started) = (Building::new(city(streets, COUNT), COUNT), Instant::now());
+    ours.world.time_stages(move || started.elapsed().as_secs_f64() * 1e3);
+    let mean = time(&mut ours, 24 * HOUR);
+    let (carriers, walls) = (ours.carriers.len(), ours.walls.len());
+    println!("{COUNT} characters, and in the end {carriers} carriers and {walls} new walls");
+    for stage in ours.world.stage_costs() {
+        row(stage.name, &format!("{:.3}", stage.total / (24 * HOUR) as f64), "", "");
+    }
+    let plan = Plan::of(&load(&city(streets, COUNT)));
+    let mut baseline = Baseline::new(&plan, plan.sweep(), COUNT);
+    time(&mut baseline, 10 * HOUR);
+    let theirs = time(&mut baseline, 2 * HOUR);
+    row("mean step, ms", &format!("{mean:.3}"), &format!("{theirs:.3}"), "");
+    row("times as fast as the baseline", &format!("{:.2}", theirs / mean), "", "at least 2");
+}
+
+/// Takes the same steps, as all leave for work, on one thread and on two. The streets are generated,
+/// so that they grow with the economy.
+fn compare_threads(count: usize, target: &str) {
+    let mut ours = Building::new(City::new(count as u32).seed(1), count);
+    let (start, dice) = (ours.world.snapshot(), ours.dice.clone());
+    let [one, two] = [1, 2].map(|threads| {
+        ours.world.rewind(&start).unwrap();
+        (ours.dice, ours.walls) = (dice.clone(), Vec::new());
+        ours.world.set_threads(threads);
+        (time(&mut ours, HOUR / 2), ours.world.hash())
+    });
+    assert_eq!(one.1, two.1);
+    let figure = format!("{:.2}", one.0 / two.0);
+    row(
+        &format!("{count}: two threads over one"),
+        &figure,
+        "",
+        &format!("{target}; {:.2} ms on one", one.0),
+    );
+}
+
+fn main() {
+    let named: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let (streets, wants) =
+        (berlin(), |part: &str| named.is_empty() || named.iter().any(|it| it == part));
+    if wants("day") {
+        time_a_day(&streets);
+    }
+    if wants("threads") {
+        compare_threads(5_000, "at least 1");
+        compare_threads(50_000, "at least 1");
+        compare_threads(500_000, "at least 1.5");
+    }
+}
