@@ -5,6 +5,7 @@ mod changes;
 mod chaos;
 mod doors;
 mod files;
+mod fixtures;
 mod frames;
 mod limits;
 mod loading;
