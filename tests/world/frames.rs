@@ -127,3 +127,19 @@ fn things_are_found_by_name_kind_tag_radius_rectangle_and_condition() {
         [EventKind::Despawned, EventKind::Spawned]
     );
 }
+
+#[test]
+fn the_stages_of_a_step_that_run_are_timed_by_the_hosts_clock() {
+    let idle_stages = |mut world: townsfolk::World| {
+        let ticks = std::sync::atomic::AtomicU32::new(0);
+        world.time_stages(move || ticks.fetch_add(1, std::sync::atomic::Ordering::Relaxed).into());
+        world.play("10s");
+        let idle = world.stage_costs().into_iter().filter(|stage| stage.total == 0.0);
+        idle.map(|stage| stage.name).collect::<Vec<_>>()
+    };
+    assert_eq!(idle_stages(sample("factory")), ["repair", "story and society"]);
+    let mut tribes = sample("tribes");
+    let place = tribes.place_of(tribes.characters()[0]).unwrap();
+    tribes.set_tiles(place.into(), "wall").unwrap();
+    assert!(idle_stages(tribes).iter().all(|&stage| stage == "economy"));
+}

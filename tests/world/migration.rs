@@ -171,11 +171,3 @@ fn carriers_of_a_kind_that_is_gone_are_removed() {
     world.skip("10s").unwrap();
     assert_eq!((world.carriers().len(), world.units().len()), (0, 0));
 }
-
-#[test]
-fn every_stage_of_a_step_is_timed_by_the_hosts_clock() {
-    let (mut world, ticks) = (sample("factory"), std::sync::atomic::AtomicU32::new(0));
-    world.time_stages(move || ticks.fetch_add(1, std::sync::atomic::Ordering::Relaxed).into());
-    world.play("10s");
-    assert!(world.stage_costs().iter().all(|stage| stage.total > 0.0), "{:?}", world.stage_costs());
-}

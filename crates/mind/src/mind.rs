@@ -48,7 +48,7 @@ pub(crate) struct Rare {
     /// Where `move to` has just brought the character.
     pub moved_to: Option<Id>,
     pub rests: Vec<Rest>,
-    pub goals: Vec<Held>,
+    pub goals: SmallVec<[Held; 2]>,
     /// The branch that the player has chosen at a step, the latest last.
     pub choices: Vec<(GoalId, u8)>,
     /// Whether the best goal or branch may no longer be the one that is pursued.

@@ -23,6 +23,17 @@ pub(crate) enum Stage {
     Decisions,
 }
 
+/// Runs a stage of a step as a scope of the host's profiler, and books its time.
+macro_rules! stage {
+    ($world:ident, $stage:ident, $run:expr) => {{
+        profiling::scope!(concat!("townsfolk::", stringify!($stage)));
+        let result = $run;
+        $world.costs.lap($crate::costs::Stage::$stage);
+        result
+    }};
+}
+pub(crate) use stage;
+
 const NAMES: [&str; 6] =
     ["repair", "bodies", "economy", "minds", "story and society", "routes and plans"];
 

@@ -85,6 +85,7 @@ impl Worker {
         minds: &[Mind],
         system: &Minds,
     ) {
+        profiling::scope!("townsfolk::decide");
         self.router.clear();
         self.answers.extend(questions.iter().filter_map(
             |&Question { who, topic, .. }| match topic {
@@ -112,11 +113,8 @@ impl World {
         (self.deciders.threads, self.deciders.pool) = (threads.min(MOST), None);
     }
 
-    /// Answers the oldest questions, as many as the budget allows. Returns whether there were any.
-    pub(crate) fn decide(&mut self) -> bool {
-        if self.store.state.questions.waiting.is_empty() {
-            return false;
-        }
+    /// Answers the oldest questions, as many as the budget allows.
+    pub(crate) fn decide(&mut self) {
         let Self { store, motion, minds: system, brains: minds, deciders, work, .. } = self;
         let taken = motion.survey(store, |survey| {
             let is_open = |question: Question| match question.topic {
@@ -153,7 +151,6 @@ impl World {
         });
 
         store.state.questions.waiting.drain(..taken);
-        true
     }
 
     /// Acts on the answers, in the order of their questions.

@@ -8,7 +8,7 @@ use townsfolk_sim::{Deed, SavedEconomy, Sections};
 pub(crate) use townsfolk_sim::{ECONOMY_FIELDS, Economy, UNIT_FIELDS};
 use townsfolk_store::{Damaged, EventKind, Id, KindId, Purpose, Site, Store, Timer, What};
 
-use crate::{SaveError, World, costs::Stage, format::Gathered};
+use crate::{SaveError, World, costs::stage, format::Gathered};
 
 /// Takes the economy's sections, and adds the names that every rule can use.
 pub(crate) fn sections(gathered: &mut Gathered, words: &mut Vocabulary) -> Sections {
@@ -42,22 +42,24 @@ impl World {
 
     /// Bodies move, then carriers and rules have their turns, and then minds see the outcome.
     pub(crate) fn wake_with_economy(&mut self, due: &[Timer], purpose: Purpose) {
-        self.work.legs += self.act(|bodies, _, _| bodies.advance(due)) as u64;
-        self.costs.lap(Stage::Bodies);
-        let pool = self.economy.can_use_threads().then(|| self.deciders.pool()).flatten();
-        self.economy.begin(&mut self.store, &mut self.motion, due, pool);
-        self.settle();
+        self.work.legs += stage!(self, Bodies, self.act(|bodies, _, _| bodies.advance(due))) as u64;
+        stage!(self, Economy, {
+            let pool = self.economy.can_use_threads().then(|| self.deciders.pool()).flatten();
+            self.economy.begin(&mut self.store, &mut self.motion, due, pool);
+            self.settle();
+        });
         if self.motion.needs_repair() {
-            self.motion.repair(&mut self.store);
+            stage!(self, Repair, self.motion.repair(&mut self.store));
         }
-        self.costs.lap(Stage::Economy);
-        self.work.thoughts +=
-            self.act(|bodies, minds, system| system.think(bodies, minds, due, purpose)) as u64;
-        self.costs.lap(Stage::Minds);
-        self.economy.count_claims(&mut self.store.state);
-        self.economy.warm_routes(&self.motion);
+        stage!(self, Minds, {
+            let thoughts = self.act(|bodies, minds, all| all.think(bodies, minds, due, purpose));
+            self.work.thoughts += thoughts as u64;
+        });
+        stage!(self, Economy, {
+            self.economy.count_claims(&mut self.store.state);
+            self.economy.warm_routes(&self.motion);
+        });
         (self.work.rules, self.work.carriers) = (self.economy.turns, self.economy.sent);
-        self.costs.lap(Stage::Economy);
     }
 
     /// Takes the turns that are due, and carries out what they call for.

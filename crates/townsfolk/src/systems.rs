@@ -6,7 +6,7 @@ use townsfolk_mind::{Cast, News};
 use townsfolk_nav::MapId;
 use townsfolk_store::{Channel, Damaged, Id, Store, Timer};
 
-use crate::{World, costs::Stage, files::FileSet, format::Gathered};
+use crate::{World, costs::stage, files::FileSet, format::Gathered};
 
 /// In the order in which they are called.
 pub(crate) const SYSTEMS: &[&dyn System] = &[
@@ -128,7 +128,7 @@ impl World {
         if !(news.is_empty() && timers.is_empty()) {
             timers.sort_unstable();
             timers.dedup();
-            SYSTEMS.iter().for_each(|system| system.run(self, &timers, &news));
+            stage!(self, Directors, SYSTEMS.iter().for_each(|it| it.run(self, &timers, &news)));
         }
         // The buffers go back, so that a steady step allocates nothing.
         self.hand_on_news();
@@ -136,6 +136,5 @@ impl World {
         timers.append(&mut self.store.state.alarms);
         news.clear();
         (self.store.state.alarms, self.minds.news) = (timers, news);
-        self.costs.lap(Stage::Directors);
     }
 }

@@ -7,7 +7,7 @@ use townsfolk_store::{Clock, Event, EventFilter, Purpose, Store, Time, Timer};
 
 use crate::{
     Error, Events,
-    costs::{Costs, Stage},
+    costs::{Costs, stage},
     decisions::Deciders,
     economy_stages::Economy,
     frame::Pace,
@@ -131,11 +131,11 @@ impl World {
             self.run_tick(tick);
             return self.resume_recording(recorder);
         }
+        profiling::scope!("townsfolk::step");
         self.costs.start();
         if self.motion.needs_repair() {
-            self.motion.repair(&mut self.store);
+            stage!(self, Repair, self.motion.repair(&mut self.store));
         }
-        self.costs.lap(Stage::Repair);
         let mut due = std::mem::take(&mut self.due);
         self.store.state.tick = tick;
         self.store.state.wheel.take(tick, &mut due);
@@ -149,9 +149,11 @@ impl World {
         }
         due.clear();
         self.due = due;
-        if self.decide() {
-            self.commit();
-            self.costs.lap(Stage::Decisions);
+        if !self.store.state.questions.waiting.is_empty() {
+            stage!(self, Decisions, {
+                self.decide();
+                self.commit();
+            });
             self.wake(&[], Purpose::Answer);
             self.direct(&[]);
         }
@@ -167,11 +169,9 @@ impl World {
             return self.wake_with_economy(due, purpose);
         }
         let (legs, thoughts) = self.motion.bodies(&mut self.store, |bodies, _| {
-            let legs = bodies.advance(due);
-            self.costs.lap(Stage::Bodies);
-            (legs, self.minds.think(bodies, &mut self.brains, due, purpose))
+            let legs = stage!(self, Bodies, bodies.advance(due));
+            (legs, stage!(self, Minds, self.minds.think(bodies, &mut self.brains, due, purpose)))
         });
-        self.costs.lap(Stage::Minds);
         self.work.legs += legs as u64;
         self.work.thoughts += thoughts as u64;
     }
