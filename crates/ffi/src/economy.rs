@@ -27,6 +27,26 @@ pub struct FolkCarrier {
     pub velocity: FolkVec2,
 }
 
+/// What has become of one resource. `opening + made - used - lost` is `held + in_transit`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct FolkAccount {
+    /// Its name.
+    pub resource: *const c_char,
+    /// What there was at the start.
+    pub opening: f64,
+    /// What rules, commands and new things added without taking it from elsewhere.
+    pub made: f64,
+    /// What rules and commands took without putting it elsewhere.
+    pub used: f64,
+    /// What went with a removed thing, or spilled from a bin that clamps.
+    pub lost: f64,
+    /// What units, characters, layers and globals hold now.
+    pub held: f64,
+    /// What carriers hold now.
+    pub in_transit: f64,
+}
+
 /// Builds a unit with its top left cell at a place, and pays its kind's `cost`. `out` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_build(
@@ -126,6 +146,33 @@ pub unsafe extern "C" fn folk_total(
     out: *mut f64,
 ) -> FolkResult {
     unsafe { with(world, |world| answer(out, world.total(text(bin, "bin")?)?.to_f64())) }
+}
+
+/// Writes the account of each of the world's `resources`, by name.
+///
+/// The world owns the names, for as long as it lives.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_ledger(
+    world: *mut FolkWorld,
+    out: *mut FolkAccount,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            Room::new(out, capacity, count)?.fill(host.world.ledger().iter().map(|it| {
+                FolkAccount {
+                    resource: host.names.of(&it.resource),
+                    opening: it.opening.to_f64(),
+                    made: it.made.to_f64(),
+                    used: it.used.to_f64(),
+                    lost: it.lost.to_f64(),
+                    held: it.held.to_f64(),
+                    in_transit: it.in_transit.to_f64(),
+                }
+            }))
+        })
+    }
 }
 
 /// Writes the carriers on a map, or with 0 on all.

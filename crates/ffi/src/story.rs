@@ -132,6 +132,70 @@ pub struct FolkQuest {
     pub done: FolkBool,
 }
 
+/// A script that is being played, or waits its turn.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct FolkScriptInfo {
+    /// The number of this performance.
+    pub script: FolkScript,
+    /// The scene's name, or else the heading.
+    pub name: *const c_char,
+    /// The line that it is at.
+    pub line: *const c_char,
+    /// What it waits for, in words.
+    pub waiting: *const c_char,
+    /// The characters that it has borrowed.
+    pub actors: *const FolkId,
+    /// How many.
+    pub actor_count: usize,
+}
+
+/// Writes the names of the scenes, in the order written.
+///
+/// The world owns them, for as long as it lives.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_scenes(
+    world: *mut FolkWorld,
+    out: *mut *const c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            Room::new(out, capacity, count)?
+                .gather(|put| host.world.scenes().for_each(|name| put(host.names.of(name))))
+        })
+    }
+}
+
+/// Writes the scripts that are being played or wait their turn, oldest first.
+///
+/// The world owns all that the items point to, until the next call of this function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_scripts(
+    world: *mut FolkWorld,
+    out: *mut FolkScriptInfo,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            let loan = host.loans.renew("scripts");
+            Room::new(out, capacity, count)?.fill(host.world.scripts().iter().map(|it| {
+                let (actors, actor_count) = loan.array(&it.actors, |_, id| id.to_bits());
+                FolkScriptInfo {
+                    script: it.script,
+                    name: loan.text(&it.name),
+                    line: loan.text(&it.line),
+                    waiting: loan.text(&it.waiting),
+                    actors,
+                    actor_count,
+                }
+            }))
+        })
+    }
+}
+
 /// Starts a scene, with `actor` as its `self` and a `player`, each of which may be 0. `out` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_start_scene(
@@ -156,6 +220,15 @@ pub unsafe extern "C" fn folk_start_scene(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_skip_script(world: *mut FolkWorld, script: FolkScript) -> FolkResult {
     unsafe { with(world, |world| Ok(world.skip_script(script)?)) }
+}
+
+/// Skips a script to its very end, by the first option on offer of each choice.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_finish_script(
+    world: *mut FolkWorld,
+    script: FolkScript,
+) -> FolkResult {
+    unsafe { with(world, |world| Ok(world.finish_script(script)?)) }
 }
 
 /// Ends a script where it is, and hands its actors back.

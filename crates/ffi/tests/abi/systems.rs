@@ -152,3 +152,57 @@ fn a_run_is_replayed_and_a_character_moves_to_another_world() {
         assert_eq!(second.bin(guest, c"gold"), 6.0);
     }
 }
+
+#[test]
+fn scenes_are_listed_watched_and_finished() {
+    let scene = r#"scenes.toll = "Ada: Well?\n* Pay\n(Ada loses 2 gold)\n* No""#;
+    let world = Owned::new(&format!("{YARD}\n{scene}"));
+    let (w, ada) = (world.0, world.find(c"Ada"));
+    unsafe {
+        let scenes = all(|out, room, count| folk_scenes(w, out, room, count));
+        assert_eq!(scenes.iter().copied().map(string).collect::<Vec<_>>(), ["toll"]);
+        let script = get(|out| folk_start_scene(w, scenes[0], 0, 0, out));
+        let scripts = || all(|out, room, count| folk_scripts(w, out, room, count));
+        let info = scripts()[0];
+        assert_eq!((info.script, string(info.line)), (script, "Ada: Well?".into()));
+        assert_eq!(items(info.actors, info.actor_count), [ada]);
+        ok(folk_finish_script(w, script));
+        assert!(scripts().is_empty());
+        refused(folk_finish_script(w, script), FolkInvalid, "is not running");
+    }
+    assert_eq!(world.bin(ada, c"gold"), 3.0);
+}
+
+#[test]
+fn a_tool_reads_the_ledger_the_costs_the_faults_and_the_differences() {
+    let [world, spare] = [(); 2].map(|()| Owned::new(&format!("{YARD}\nresources = ['gold']")));
+    let (w, ada) = (world.0, world.find(c"Ada"));
+    unsafe {
+        let save = || all(|out, room, count| folk_save(w, out, room, count));
+        let before = save();
+        ok(folk_set_bin(w, ada, c"gold".as_ptr(), 9.0));
+        let gold = all(|out, room, count| folk_ledger(w, out, room, count))[0];
+        assert_eq!(string(gold.resource), "gold");
+        assert_eq!([gold.opening, gold.made, gold.held], [10.0, 4.0, 14.0]);
+
+        let (after, text) = (save(), &mut [0; 200]);
+        let mut differ = |a: &[u8], b: &[u8]| {
+            let (to, no) = (text.as_mut_ptr(), null_mut());
+            (folk_differences(a.as_ptr(), a.len(), b.as_ptr(), b.len(), 1, to, 200, no), string(to))
+        };
+        assert_eq!(differ(&before, &after), (FolkOk, "Ada.gold: 5 and 9".into()));
+        assert_eq!(differ(&after, &after), (FolkOk, "".into()));
+        assert_eq!(differ(&after, b"junk").0, FolkBadSave);
+
+        ok(folk_time_stages(w));
+        world.step();
+        let costs = all(|out, room, count| folk_stage_costs(w, out, room, count));
+        assert!(costs.iter().any(|stage| string(stage.name) == "minds"));
+
+        assert_eq!(string(get(|out| folk_verify(w, spare.0, out))), "");
+        assert_eq!(spare.hash(), world.hash());
+        assert_ne!(string(get(|out| folk_verify(w, Owned::new("maps.m.size = '2x2'").0, out))), "");
+        refused(folk_verify(w, w, &mut ptr::null()), FolkBusy, "in another call");
+        refused(folk_verify(w, null_mut(), &mut ptr::null()), FolkNull, "null");
+    }
+}
