@@ -39,7 +39,10 @@ fn with_contract(item: &str) -> String {
     let Some((comment, code)) = item.split_once("\n */\n").filter(is_function) else {
         return item.into();
     };
-    let threads = match [" *world", " *grid"].into_iter().find(|object| code.contains(object)) {
+    let threads = match [" *world", " *grid", " *snapshot"]
+        .into_iter()
+        .find(|object| code.contains(object))
+    {
         Some(object) => format!("Any thread, but one call at a time for each {}.", &object[2..]),
         None => "Any thread, at any time.".into(),
     };

@@ -38,6 +38,20 @@ namespace Townsfolk
         public static string Animation(this FolkBody it) => Text(it.animation);
     }
 
+    /// <summary>The state of a world at one tick, for that world to rewind to.</summary>
+    public sealed unsafe class Snapshot : IDisposable
+    {
+        public FolkSnapshot* Handle { get; private set; }
+
+        public Snapshot(FolkSnapshot* handle) { Handle = handle; }
+
+        public void Dispose()
+        {
+            Folk.Check(folk_destroy_snapshot(Handle));
+            Handle = null;
+        }
+    }
+
     /// <summary>A living world. Each method is the C function of its name.</summary>
     public sealed unsafe class World : IDisposable
     {
@@ -188,6 +202,15 @@ namespace Townsfolk
             fixed (byte* first = save) Folk.Check(folk_restore(Handle, first, (UIntPtr)save.Length, &report));
             return Folk.Text(report);
         }
+
+        public Snapshot Snapshot()
+        {
+            FolkSnapshot* snapshot;
+            Folk.Check(folk_snapshot(Handle, &snapshot));
+            return new Snapshot(snapshot);
+        }
+
+        public void Rewind(Snapshot to) => Folk.Check(folk_rewind(Handle, to.Handle));
 
         static bool IsShort(FolkResult result)
         {

@@ -7,7 +7,7 @@ use std::{
     marker::PhantomData,
     panic::{AssertUnwindSafe, catch_unwind},
     ptr,
-    sync::{Mutex, TryLockError},
+    sync::{Mutex, MutexGuard, TryLockError},
 };
 
 /// How a call went. After any but `FOLK_OK`, `folk_last_error` says more.
@@ -23,7 +23,8 @@ pub enum FolkResult {
     FolkInvalid = 2,
     /// The id is zero, or its thing is gone.
     FolkGone = 3,
-    /// It was understood, but the world does not allow it now, or there is no route or plan.
+    /// It was understood, but the world does not allow it now, there is no route or plan, or a
+    /// file cannot be written.
     FolkFailed = 4,
     /// The array is too short. Its count says how long it has to be.
     FolkShortBuffer = 5,
@@ -89,13 +90,15 @@ pub(crate) fn exclusively<T>(
     name: &str,
     body: impl FnOnce(&mut T) -> Checked,
 ) -> FolkResult {
-    guard(|| match object.ok_or_else(|| null(name))?.try_lock() {
-        Ok(mut object) => body(&mut object),
-        Err(TryLockError::WouldBlock) => {
-            Err(Fault(FolkBusy, format!("the {name} is in another call")))
-        }
-        Err(TryLockError::Poisoned(_)) => {
-            Err(Fault(FolkPoisoned, format!("an earlier panic has poisoned this {name}")))
+    guard(|| body(&mut *lock(object, name)?))
+}
+
+/// Takes an object for the rest of a call.
+pub(crate) fn lock<'a, T>(object: Option<&'a Mutex<T>>, name: &str) -> Checked<MutexGuard<'a, T>> {
+    object.ok_or_else(|| null(name))?.try_lock().map_err(|error| match error {
+        TryLockError::WouldBlock => Fault(FolkBusy, format!("the {name} is in another call")),
+        TryLockError::Poisoned(_) => {
+            Fault(FolkPoisoned, format!("an earlier panic has poisoned this {name}"))
         }
     })
 }

@@ -4,7 +4,7 @@ use std::{ffi::c_char, time::Instant};
 
 use crate::{
     FolkResult, FolkWorld,
-    boundary::{Fault, Out, Room, array, guard},
+    boundary::{Fault, Out, Room, array, guard, lock},
     world::{with, with_host},
 };
 
@@ -61,18 +61,14 @@ pub unsafe extern "C" fn folk_verify(
     spare: *mut FolkWorld,
     faults: *mut *const c_char,
 ) -> FolkResult {
-    let mut inner = FolkResult::FolkOk;
-    let outer = unsafe {
+    unsafe {
         with_host(world, |host| {
             let faults = Out::new(faults, "faults")?;
-            inner = with(spare, |spare| {
-                let found = host.world.verify(spare).join("\n");
-                faults.set(host.loans.renew("verify").text(&found))
-            });
-            Ok(())
+            let mut spare = lock(spare.as_ref().map(|it| &it.0), "spare")?;
+            let found = host.world.verify(&mut spare.world).join("\n");
+            faults.set(host.loans.renew("verify").text(&found))
         })
-    };
-    if outer == FolkResult::FolkOk { inner } else { outer }
+    }
 }
 
 /// Writes the first things that differ between two saves, at most `most`, as lines such as

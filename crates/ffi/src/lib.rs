@@ -3,8 +3,8 @@
 //! # Safety
 //!
 //! Every function has one contract. A pointer is null or valid for what its type and its count say,
-//! a text ends in a zero byte, arrays that are written overlap nothing else, and a world or a grid
-//! has not been destroyed. All else is checked.
+//! a text ends in a zero byte, arrays that are written overlap nothing else, and a world, a grid or a
+//! snapshot has not been destroyed. All else is checked.
 
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
@@ -22,6 +22,7 @@ mod minds;
 mod orders;
 mod plans;
 mod replays;
+mod snapshots;
 mod society;
 mod story;
 mod things;
@@ -42,6 +43,7 @@ pub use minds::*;
 pub use orders::*;
 pub use plans::*;
 pub use replays::*;
+pub use snapshots::*;
 pub use society::*;
 pub use story::*;
 pub use things::*;

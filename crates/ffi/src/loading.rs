@@ -78,6 +78,10 @@ pub struct FolkWorldDef {
     pub functions: *const FolkFunction,
     /// How many.
     pub function_count: usize,
+    /// The folders besides `folder` in which it may read level files and follow links.
+    pub allowed: *const *const c_char,
+    /// How many.
+    pub allowed_count: usize,
     /// The seed, if `has_seed`.
     pub seed: u64,
     /// As for `folk_set_threads`. The default is 0.
@@ -96,6 +100,8 @@ unsafe impl Definition for FolkWorldDef {
         verb_count: 0,
         functions: ptr::null(),
         function_count: 0,
+        allowed: ptr::null(),
+        allowed_count: 0,
         seed: 0,
         threads: 0,
         has_seed: 0,
@@ -121,6 +127,9 @@ impl Source {
                 (optional(def.folder, "folder")?.map(String::from), World::builder());
             for file in array(def.files, def.file_count, "files")? {
                 host = host.file(text(file.path, "path")?, array(file.bytes, file.count, "bytes")?);
+            }
+            for &folder in array(def.allowed, def.allowed_count, "allowed")? {
+                host = host.allow(text(folder, "allowed")?);
             }
             for verb in array(def.verbs, def.verb_count, "verbs")? {
                 host = host.verb(text(verb.name, "name")?, verb.waits != 0);

@@ -12,7 +12,9 @@ use townsfolk_console::Console;
 
 use crate::{
     FolkResult,
-    boundary::{Checked, Fault, Out, Room, Texts, answer, array, exclusively, invalid, text},
+    boundary::{
+        Checked, Fault, Out, Room, Texts, answer, array, exclusively, guard, invalid, text,
+    },
     events::Inbox,
     loading::Source,
     values::measure,
@@ -235,6 +237,21 @@ pub unsafe extern "C" fn folk_save(
     count: *mut usize,
 ) -> FolkResult {
     unsafe { with(world, |world| Room::new(out, capacity, count)?.fill(world.save())) }
+}
+
+/// Writes a file, such as a save or a recording, whole or not at all. After a crash or a full disk,
+/// the path has either all of its old bytes or all of the new ones.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_write_file(
+    path: *const c_char,
+    bytes: *const u8,
+    count: usize,
+) -> FolkResult {
+    guard(|| unsafe {
+        let path = text(path, "path")?;
+        townsfolk::write_file(path, array(bytes, count, "bytes")?)
+            .map_err(|why| Fault(FolkResult::FolkFailed, format!("cannot write {path}: {why}")))
+    })
 }
 
 /// Puts the world into the state of a save. If its definition has changed since, `report` gets what

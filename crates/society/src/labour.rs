@@ -353,7 +353,9 @@ impl Society {
                 self.deeds.extend(deeds);
                 self.end_job(cast, number, Outcome::Done);
             }
-            Err(failure) if job.origin == Origin::Asked || job.origin == Origin::Standing => {
+            Err(failure)
+                if matches!(job.origin, Origin::Asked | Origin::Standing | Origin::Plan) =>
+            {
                 for who in job.crew.iter().map(|hand| hand.who).collect::<Vec<_>>() {
                     self.give_up(cast, number, who, failure.to_string().into());
                 }

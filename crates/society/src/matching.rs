@@ -350,10 +350,7 @@ impl Society {
             if task.crew > 1 && job.crew.is_empty() && gathering.is_some() {
                 continue;
             }
-            let minds = (&*cast.minds, &cast.system.library);
-            if *are_in_need[best.member].get_or_insert_with(|| is_in_need(&survey, minds, who)) {
-                continue;
-            }
+            let weigh = || is_in_need(&survey, (cast.minds, &cast.system.library), who);
             let Some(stand) = best.stand else {
                 if spare_searches[best.lot] == 0 && best.time != u64::MAX {
                     matches.push(Reverse(Match { time: u64::MAX, ..best }));
@@ -362,6 +359,8 @@ impl Society {
                     // Walls can be the real cause, as when a haul has no stockpile in reach.
                     walled[best.lot] |=
                         !is_connected(&survey, who, job.target, task.is_done_beside);
+                    continue;
+                } else if *are_in_need[best.member].get_or_insert_with(weigh) {
                     continue;
                 }
                 match way(&survey, who, job.target, task.is_done_beside, &mut search) {

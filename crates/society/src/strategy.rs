@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use townsfolk_lang::{Amount, Key, Slot, fold};
+use townsfolk_lang::{Amount, Change, Key, Slot, Who, fold};
 use townsfolk_mind::Cast;
 use townsfolk_motion::Survey;
 use townsfolk_plan::{self as planner, Bin, Domain, Options, Planner, Thing};
@@ -15,7 +15,7 @@ use townsfolk_store::{BinDef, Id, Kind, Outcome, Purpose, SocietyEvent, State};
 use crate::{
     Society,
     bags::add,
-    board::Origin,
+    board::{Job, Origin},
     custom::{Custom, Need},
     reader::word,
     society::tell,
@@ -129,9 +129,7 @@ impl Society {
             let mut changes = task.rule.then.changes(&scene).filter_map(|(_, change)| change);
             site == id
                 || changes.all(|change| match change {
-                    townsfolk_lang::Change::Add(who, slot, by)
-                        if who == site.who() && by < Amount::ZERO =>
-                    {
+                    Change::Add(who, slot, by) if who == site.who() && by < Amount::ZERO => {
                         let held = state.amount(site, slot).zip(state.bin_def(site, slot));
                         held.is_some_and(|(amount, bin)| bin.admit(amount + by).is_some())
                     }
@@ -256,6 +254,17 @@ impl Society {
         true
     }
 
+    /// What a step would add to each bin.
+    fn flows(&self, survey: &Survey<'_>, job: &Job) -> Vec<((Who, Slot), Amount)> {
+        let dice = survey.state.dice(job.target, Purpose::Society);
+        let scene = survey.scene(job.board, &dice).about(Some(job.target));
+        let flow = |(_, change)| match change {
+            Some(Change::Add(who, slot, by)) => Some(((who, slot), by)),
+            _ => None,
+        };
+        self.content.tasks[job.task].rule.then.changes(&scene).filter_map(flow).collect()
+    }
+
     /// Whether every step that is on the board can still be done, and somebody is at one.
     fn holds_up(&mut self, cast: &Cast<'_, '_>, id: Id, custom: &Custom) -> bool {
         let (survey, Some(plan)) = (cast.bodies.survey(), &self.tribes[&id].plan) else {
@@ -263,7 +272,23 @@ impl Society {
         };
         let jobs =
             || self.jobs_on(Some(id)).map(|it| it.1).filter(|job| job.origin == Origin::Plan);
-        let is_sound = jobs().all(|job| !job.is_barred && self.outcome(&survey, job, id).is_ok())
+        // The planner sees no drift, so a step often finds a store a little short. That breaks
+        // nothing while work under way is about to add to it.
+        let is_supplied = |job: &Job| {
+            let mut taken = self.flows(&survey, job).into_iter().filter(|it| it.1 < Amount::ZERO);
+            taken.any(|(bin, _)| {
+                let adds = |flow: &(_, Amount)| flow.0 == bin && flow.1 > Amount::ZERO;
+                jobs().any(|it| !it.crew.is_empty() && self.flows(&survey, it).iter().any(adds))
+            })
+        };
+        let mut last = None;
+        let can_apply = |job: &Job| {
+            let is_like_the_last =
+                last.replace((job.task, job.target)) == Some((job.task, job.target));
+            !job.is_barred
+                && (is_like_the_last || self.outcome(&survey, job, id).is_ok() || is_supplied(job))
+        };
+        let is_sound = jobs().all(can_apply)
             && plan.steps.iter().all(|step| match step.progress {
                 Progress::Failed => false,
                 Progress::Waiting => survey.state.is_alive(step.target),

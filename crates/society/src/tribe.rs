@@ -217,6 +217,8 @@ impl Society {
         let apart = |&site: &Id| Some((gap(home, survey.place_of(site)?).unwrap_or(FAR), site));
         let mut known: Vec<_> = self.tribes[&id].known.iter().filter_map(apart).collect();
         known.sort_unstable();
+        let barred = self.jobs_on(Some(id)).map(|it| it.1).filter(|job| job.is_barred);
+        let barred: Vec<_> = barred.map(|job| (job.task, job.target)).collect();
         for (&index, task) in custom.rules.iter().map(|it| (it, &self.content.tasks[*it])) {
             let suits = |&(_, site): &(u64, Id)| match task.at {
                 Some(class) => site != id && is_a(state, site, class),
@@ -235,10 +237,7 @@ impl Society {
             };
             let mut able = self.able_members(survey, Some(id), task).filter(is_equipped);
             let Some(hand) = able.nth(task.crew - 1) else { continue };
-            let is_barred = |site| {
-                let mut jobs = self.jobs_at(site).map(|job| &self.jobs[&job]);
-                jobs.any(|job| job.is_barred && (job.task, job.board) == (index, Some(id)))
-            };
+            let is_barred = |site| barred.contains(&(index, site));
             let is_open = |&(_, site): &(u64, Id)| match minds_doors {
                 true => {
                     matches!(way(survey, hand, site, task.is_done_beside, search), Way::Open { .. })

@@ -603,6 +603,11 @@ impl State {
         self.watches.add(watcher.into(), thing, aspect);
     }
 
+    /// Makes these all that an alarm watches.
+    pub fn rewatch(&mut self, timer: Timer, aspects: Vec<(Id, Aspect)>) {
+        self.watches.replace(timer, aspects);
+    }
+
     /// Ends all of a watcher's watches.
     pub fn unwatch(&mut self, watcher: impl Into<Watcher>) {
         self.watches.remove_watcher(watcher.into());

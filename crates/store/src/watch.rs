@@ -92,11 +92,33 @@ impl Watches {
         let first = (watcher, Id::LEAST, Aspect::Life);
         let last = (watcher, Id::GREATEST, Aspect::Life);
         for (_, thing, aspect) in self.by_watcher.extract_if(first..=last, |_| true) {
-            self.by_thing.remove(&(thing, aspect, watcher));
-            let next = self.by_thing.range((thing, Aspect::Life, Watcher::LEAST)..).next();
-            if next.is_none_or(|next| next.0 != thing) {
-                self.watched.remove(thing.index());
-            }
+            Self::unlist((&mut self.by_thing, &mut self.watched), (thing, aspect, watcher));
+        }
+    }
+
+    /// Makes these all that an alarm watches, and leaves alone those that it has already.
+    pub fn replace(&mut self, timer: Timer, mut aspects: Vec<(Id, Aspect)>) {
+        aspects.sort_unstable();
+        aspects.dedup();
+        let watcher = Watcher::Alarm(timer);
+        let all = (watcher, Id::LEAST, Aspect::Life)..=(watcher, Id::GREATEST, Aspect::Life);
+        let is_stale = |&(_, thing, aspect): &(Watcher, Id, Aspect)| {
+            aspects.binary_search(&(thing, aspect)).map(|at| aspects.remove(at)).is_err()
+        };
+        for (_, thing, aspect) in self.by_watcher.extract_if(all, is_stale) {
+            Self::unlist((&mut self.by_thing, &mut self.watched), (thing, aspect, watcher));
+        }
+        aspects.into_iter().for_each(|(thing, aspect)| self.add(watcher, thing, aspect));
+    }
+
+    fn unlist(
+        (by_thing, watched): (&mut BTreeSet<(Id, Aspect, Watcher)>, &mut FixedBitSet),
+        watch @ (thing, ..): (Id, Aspect, Watcher),
+    ) {
+        by_thing.remove(&watch);
+        let next = by_thing.range((thing, Aspect::Life, Watcher::LEAST)..).next();
+        if next.is_none_or(|next| next.0 != thing) {
+            watched.remove(thing.index());
         }
     }
 

@@ -10,6 +10,9 @@ use crate::{
     script::Script,
 };
 
+/// How many rivals of each sort an answer is held against, so that a huge topic is read quickly.
+const RIVALS: usize = 64;
+
 /// All that can be said on a topic, as a greeting, or for any other occasion.
 #[derive(Default)]
 pub(crate) struct Answers {
@@ -23,7 +26,7 @@ pub(crate) struct Answers {
     best_unnamed: u32,
 }
 
-/// Cards by a name or a class, and then by rank.
+/// Cards by a name or a class, and then by rank. Those that plainly cannot win are left out.
 #[derive(Default)]
 struct Drawer {
     cards: Vec<Card>,
@@ -83,9 +86,29 @@ fn includes(broad: u32, narrow: u32, state: &State) -> bool {
     kinds.all(|kind| kind.classes.contains(broad as usize))
 }
 
+impl Card {
+    /// Whether it applies whenever another does.
+    fn hides(&self, other: &Self) -> bool {
+        let is_wider = |(bin, [least, most]): (u32, [Amount; 2])| {
+            other
+                .screen
+                .is_some_and(|(own, [low, high])| own == bin && least <= low && high <= most)
+        };
+        self.is_whole && self.screen.is_none_or(is_wider)
+    }
+}
+
 impl Drawer {
     fn of(mut cards: Vec<(u32, Card)>) -> Self {
         cards.sort_by_key(|card| card.0);
+        let mut kept: Vec<(u32, Card)> = Vec::new();
+        for (key, card) in cards {
+            let mut rivals = kept.iter().rev().take_while(|it| it.0 == key).take(RIVALS);
+            if !rivals.any(|rival| rival.1.hides(&card)) {
+                kept.push((key, card));
+            }
+        }
+        let cards = kept;
         let mut keys: Vec<_> = cards.iter().map(|card| card.0).collect();
         keys.dedup();
         let start = |key: u32| cards.partition_point(|card| card.0 < key) as u32;
@@ -231,8 +254,6 @@ impl Answers {
 
     /// The scripts that can never be chosen, each with one that always comes before it.
     pub fn hidden(&self, state: &State) -> Vec<(u32, u32)> {
-        /// How many rivals of each sort are tried, so that a huge topic is checked quickly.
-        const RIVALS: usize = 64;
         let written = (0..).zip(&self.all).filter(|(_, answer)| !answer.is_built_in);
         let hidden = written.filter_map(|(rank, answer): (u32, _)| {
             let own = match answer.restriction.who {

@@ -119,8 +119,7 @@ impl Stage<'_, '_, '_> {
     /// Has an alarm ring for what a lookout has found, and for nothing else.
     pub(crate) fn keep_watch(&mut self, alarm: Alarm, Lookout { reads, wires, wake, .. }: Lookout) {
         let (timer, bodies) = (alarm.timer(), &mut *self.cast.bodies);
-        bodies.state.unwatch(timer);
-        reads.into_iter().for_each(|(thing, aspect)| bodies.state.watch(timer, thing, aspect));
+        bodies.state.rewatch(timer, reads);
         bodies.set_wires(timer, wires);
         self.wake_at(alarm, wake);
     }
@@ -187,13 +186,23 @@ impl Stage<'_, '_, '_> {
         near.retain(|&who| is_open && view.is_character(who));
         near.sort_unstable();
         near.dedup();
-        let look = |&who: &Id| {
-            let roles = Roles::between(who, who);
-            (Some(who), roles, lookout.look(&view, &cue.condition, negation, roles))
-        };
-        let sightings = near.iter().map(look).collect();
+        let mut sightings = Vec::new();
         near.retain(|&who| {
-            state.row(who).zip(wire).is_some_and(|(row, it)| view.survey.touches(row, &it.site))
+            let Some((row, Wire { site, .. })) = state.row(who).zip(wire) else { return false };
+            let (survey, entry) = (&view.survey, view.survey.entry(row, &site));
+            let is_there = entry == Some(state.tick)
+                || survey.is_in_flight(row)
+                || entry < Some(state.tick) && site.covers(survey.place(row));
+            let has_crossed = |trip: &Trip| trip.who == who && trip.entered >= Some(state.tick);
+            // Nothing else about one who is still on the way can matter until it is there.
+            let arrival = entry.filter(|&tick| tick > state.tick);
+            arrival.into_iter().for_each(|tick| lookout.wake_at(tick));
+            if is_there || lookout.trips.iter().any(has_crossed) {
+                let roles = Roles::between(who, who);
+                let sighting = lookout.look(&view, &cue.condition, negation, roles);
+                sightings.push((Some(who), roles, sighting));
+            }
+            is_there || arrival.is_some()
         });
         // The wire for anyone does for each of them.
         lookout.wires.retain(|own| Some(own.area) != area);

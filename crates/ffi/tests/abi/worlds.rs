@@ -248,3 +248,44 @@ fn a_layer_is_written_and_read_whole() {
         assert_eq!(get(|out| folk_total(w, ore, out)), 2.5);
     }
 }
+
+#[test]
+fn a_world_rewinds_to_its_own_snapshots() {
+    let (world, other) = (Owned::new(YARD), Owned::new(YARD));
+    world.order(world.find(c"Ada"), c"go to shed");
+    unsafe {
+        let snapshot = get(|out| folk_snapshot(world.0, out));
+        let run = || {
+            ok(folk_skip(world.0, c"2s".as_ptr()));
+            world.hash()
+        };
+        let (before, after) = (world.hash(), run());
+        ok(folk_rewind(world.0, snapshot));
+        assert_eq!((world.hash(), run()), (before, after));
+        refused(folk_rewind(other.0, snapshot), FolkBadSave, "another world");
+        refused(folk_rewind(world.0, null_mut()), FolkNull, "`snapshot`");
+        ok(folk_destroy_snapshot(snapshot));
+    }
+}
+
+#[test]
+fn a_world_reads_outside_its_folder_only_where_it_is_allowed() {
+    let root = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("allowed");
+    let path = |name: &str| std::ffi::CString::new(root.join(name).to_str().unwrap()).unwrap();
+    let write = |name: &str, text: &str| unsafe {
+        folk_write_file(path(name).as_ptr(), text.as_ptr(), text.len())
+    };
+    ["game", "art"].iter().for_each(|it| std::fs::create_dir_all(root.join(it)).unwrap());
+    ok(write("game/world.toml", "maps.m.file = '../art/m.map'"));
+    ok(write("art/m.map", "type octile\nheight 1\nwidth 2\nmap\n..\n"));
+    refused(write("none/world.toml", ""), FolkFailed, "cannot write");
+    let (game, art) = (path("game"), path("art"));
+    let load = |allowed: &[*const c_char]| {
+        Owned::with("", |def| {
+            (def.folder, def.file_count) = (game.as_ptr(), 0);
+            (def.allowed, def.allowed_count) = (allowed.as_ptr(), allowed.len());
+        })
+        .err()
+    };
+    assert_eq!([load(&[]), load(&[art.as_ptr()])], [Some(FolkBadWorld), None]);
+}
