@@ -106,6 +106,14 @@ namespace Townsfolk
         public static extern FolkResult folk_total(FolkWorld* world, byte* bin, double* @out);
 
         /// <summary>
+        ///  Writes the account of each of the world's `resources`, by name.
+        ///
+        ///  The world owns the names, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_ledger", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_ledger(FolkWorld* world, FolkAccount* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
         ///  Writes the carriers on a map, or with 0 on all.
         ///
         ///  The world owns the names, for as long as it lives.
@@ -331,6 +339,37 @@ namespace Townsfolk
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_grid_route", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FolkResult folk_grid_route(FolkGrid* grid, FolkCell from, FolkCell to, FolkCell* @out, System.UIntPtr capacity, System.UIntPtr* count, double* cost);
+
+        /// <summary>
+        ///  Times the stages of each step from now on, starting from zero. It never changes what happens.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_time_stages", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_time_stages(FolkWorld* world);
+
+        /// <summary>
+        ///  Writes what each stage has cost since `folk_time_stages`, in the order of a step.
+        ///
+        ///  The world owns the names, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_stage_costs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_stage_costs(FolkWorld* world, FolkStageCost* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Checks all that a world keeps up as it runs against what a load works out. `spare` is another
+        ///  world of the same definition, whose state is replaced. `faults` gets a line for each fault, so it
+        ///  is empty if all is well.
+        ///
+        ///  The world owns that text, until the next call of this function.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_verify", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_verify(FolkWorld* world, FolkWorld* spare, byte** faults);
+
+        /// <summary>
+        ///  Writes the first things that differ between two saves, at most `most`, as lines such as
+        ///  `Ada.gold: 6 and 5`. The text is empty just when their states are the same.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_differences", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_differences(byte* first, System.UIntPtr first_count, byte* second, System.UIntPtr second_count, System.UIntPtr most, byte* @out, System.UIntPtr capacity, System.UIntPtr* count);
 
         /// <summary>
         ///  Writes the default definition. `size` is that of the struct.
@@ -685,6 +724,27 @@ namespace Townsfolk
         public static extern FolkResult folk_admit(FolkWorld* world, byte* bytes, System.UIntPtr count, byte* at, ulong* @out);
 
         /// <summary>
+        ///  Copies the whole state. That is far quicker than a save, but only this world can take it back.
+        ///
+        ///  You own the snapshot, until `folk_destroy_snapshot`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_snapshot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_snapshot(FolkWorld* world, FolkSnapshot** @out);
+
+        /// <summary>
+        ///  Puts a world into the state of one of its snapshots, earlier or later, as often as wanted. One
+        ///  of another world, or from before a reload, gives `FOLK_BAD_SAVE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_rewind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_rewind(FolkWorld* world, FolkSnapshot* snapshot);
+
+        /// <summary>
+        ///  Frees a snapshot. Null is allowed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_destroy_snapshot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_destroy_snapshot(FolkSnapshot* snapshot);
+
+        /// <summary>
         ///  Writes what a character has in each bag: hold, then equip, then trade.
         ///
         ///  The world owns the names, for as long as it lives.
@@ -795,6 +855,22 @@ namespace Townsfolk
         public static extern FolkResult folk_report_to_tribe(FolkWorld* world, ulong member, ulong about);
 
         /// <summary>
+        ///  Writes the names of the scenes, in the order written.
+        ///
+        ///  The world owns them, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_scenes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_scenes(FolkWorld* world, byte** @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Writes the scripts that are being played or wait their turn, oldest first.
+        ///
+        ///  The world owns all that the items point to, until the next call of this function.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_scripts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_scripts(FolkWorld* world, FolkScriptInfo* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
         ///  Starts a scene, with `actor` as its `self` and a `player`, each of which may be 0. `out` may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_start_scene", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -805,6 +881,12 @@ namespace Townsfolk
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_skip_script", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FolkResult folk_skip_script(FolkWorld* world, uint script);
+
+        /// <summary>
+        ///  Skips a script to its very end, by the first option on offer of each choice.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_finish_script", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_finish_script(FolkWorld* world, uint script);
 
         /// <summary>
         ///  Ends a script where it is, and hands its actors back.
@@ -1124,6 +1206,13 @@ namespace Townsfolk
         public static extern FolkResult folk_save(FolkWorld* world, byte* @out, System.UIntPtr capacity, System.UIntPtr* count);
 
         /// <summary>
+        ///  Writes a file, such as a save or a recording, whole or not at all. After a crash or a full disk,
+        ///  the path has either all of its old bytes or all of the new ones.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_write_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_write_file(byte* path, byte* bytes, System.UIntPtr count);
+
+        /// <summary>
         ///  Puts the world into the state of a save. If its definition has changed since, `report` gets what
         ///  had to be reset, a line each; it may be null.
         ///
@@ -1172,6 +1261,42 @@ namespace Townsfolk
         ///  In cells a second of playing time.
         /// </summary>
         public FolkVec2 velocity;
+    }
+
+    /// <summary>
+    ///  What has become of one resource. `opening + made - used - lost` is `held + in_transit`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkAccount
+    {
+        /// <summary>
+        ///  Its name.
+        /// </summary>
+        public byte* resource;
+        /// <summary>
+        ///  What there was at the start.
+        /// </summary>
+        public double opening;
+        /// <summary>
+        ///  What rules, commands and new things added without taking it from elsewhere.
+        /// </summary>
+        public double made;
+        /// <summary>
+        ///  What rules and commands took without putting it elsewhere.
+        /// </summary>
+        public double used;
+        /// <summary>
+        ///  What went with a removed thing, or spilled from a bin that clamps.
+        /// </summary>
+        public double lost;
+        /// <summary>
+        ///  What units, characters, layers and globals hold now.
+        /// </summary>
+        public double held;
+        /// <summary>
+        ///  What carriers hold now.
+        /// </summary>
+        public double in_transit;
     }
 
     /// <summary>
@@ -1436,6 +1561,22 @@ namespace Townsfolk
     }
 
     /// <summary>
+    ///  The time that one stage of a step has taken.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkStageCost
+    {
+        /// <summary>
+        ///  Such as `bodies` or `minds`.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  In seconds of real time, summed over all steps since timing began.
+        /// </summary>
+        public double seconds;
+    }
+
+    /// <summary>
     ///  A file in memory.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1533,6 +1674,14 @@ namespace Townsfolk
         ///  How many.
         /// </summary>
         public System.UIntPtr function_count;
+        /// <summary>
+        ///  The folders besides `folder` in which it may read level files and follow links.
+        /// </summary>
+        public byte** allowed;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr allowed_count;
         /// <summary>
         ///  The seed, if `has_seed`.
         /// </summary>
@@ -1989,6 +2138,14 @@ namespace Townsfolk
     }
 
     /// <summary>
+    ///  The state of a world at one tick.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkSnapshot
+    {
+    }
+
+    /// <summary>
     ///  The items of one kind in one bag.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -2285,6 +2442,38 @@ namespace Townsfolk
     }
 
     /// <summary>
+    ///  A script that is being played, or waits its turn.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkScriptInfo
+    {
+        /// <summary>
+        ///  The number of this performance.
+        /// </summary>
+        public uint script;
+        /// <summary>
+        ///  The scene's name, or else the heading.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The line that it is at.
+        /// </summary>
+        public byte* line;
+        /// <summary>
+        ///  What it waits for, in words.
+        /// </summary>
+        public byte* waiting;
+        /// <summary>
+        ///  The characters that it has borrowed.
+        /// </summary>
+        public ulong* actors;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr actor_count;
+    }
+
+    /// <summary>
     ///  A key and its value.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -2496,7 +2685,8 @@ namespace Townsfolk
         /// </summary>
         FolkGone = 3,
         /// <summary>
-        ///  It was understood, but the world does not allow it now, or there is no route or plan.
+        ///  It was understood, but the world does not allow it now, there is no route or plan, or a
+        ///  file cannot be written.
         /// </summary>
         FolkFailed = 4,
         /// <summary>

@@ -57,7 +57,8 @@ enum FolkResult
    */
   FOLK_GONE = 3,
   /**
-   * It was understood, but the world does not allow it now, or there is no route or plan.
+   * It was understood, but the world does not allow it now, there is no route or plan, or a
+   * file cannot be written.
    */
   FOLK_FAILED = 4,
   /**
@@ -503,6 +504,11 @@ typedef int32_t FolkTopicKind;
 typedef struct FolkGrid FolkGrid;
 
 /**
+ * The state of a world at one tick.
+ */
+typedef struct FolkSnapshot FolkSnapshot;
+
+/**
  * A living world.
  */
 typedef struct FolkWorld FolkWorld;
@@ -578,6 +584,40 @@ typedef struct FolkArea {
    */
   struct FolkCell max;
 } FolkArea;
+
+/**
+ * What has become of one resource. `opening + made - used - lost` is `held + in_transit`.
+ */
+typedef struct FolkAccount {
+  /**
+   * Its name.
+   */
+  const char *resource;
+  /**
+   * What there was at the start.
+   */
+  double opening;
+  /**
+   * What rules, commands and new things added without taking it from elsewhere.
+   */
+  double made;
+  /**
+   * What rules and commands took without putting it elsewhere.
+   */
+  double used;
+  /**
+   * What went with a removed thing, or spilled from a bin that clamps.
+   */
+  double lost;
+  /**
+   * What units, characters, layers and globals hold now.
+   */
+  double held;
+  /**
+   * What carriers hold now.
+   */
+  double in_transit;
+} FolkAccount;
 
 /**
  * A carrier at this moment.
@@ -868,6 +908,20 @@ typedef struct FolkHeading {
 } FolkHeading;
 
 /**
+ * The time that one stage of a step has taken.
+ */
+typedef struct FolkStageCost {
+  /**
+   * Such as `bodies` or `minds`.
+   */
+  const char *name;
+  /**
+   * In seconds of real time, summed over all steps since timing began.
+   */
+  double seconds;
+} FolkStageCost;
+
+/**
  * A file in memory.
  */
 typedef struct FolkFile {
@@ -963,6 +1017,14 @@ typedef struct FolkWorldDef {
    * How many.
    */
   size_t function_count;
+  /**
+   * The folders besides `folder` in which it may read level files and follow links.
+   */
+  const char *const *allowed;
+  /**
+   * How many.
+   */
+  size_t allowed_count;
   /**
    * The seed, if `has_seed`.
    */
@@ -1532,6 +1594,36 @@ typedef struct FolkTribe {
 typedef uint32_t FolkScript;
 
 /**
+ * A script that is being played, or waits its turn.
+ */
+typedef struct FolkScriptInfo {
+  /**
+   * The number of this performance.
+   */
+  FolkScript script;
+  /**
+   * The scene's name, or else the heading.
+   */
+  const char *name;
+  /**
+   * The line that it is at.
+   */
+  const char *line;
+  /**
+   * What it waits for, in words.
+   */
+  const char *waiting;
+  /**
+   * The characters that it has borrowed.
+   */
+  const FolkId *actors;
+  /**
+   * How many.
+   */
+  size_t actor_count;
+} FolkScriptInfo;
+
+/**
  * Words of a prompt that name a topic.
  */
 typedef struct FolkTopicLink {
@@ -1866,6 +1958,17 @@ FolkResult folk_set_layer(struct FolkWorld *world,
 FolkResult folk_total(struct FolkWorld *world, const char *bin, double *out);
 
 /**
+ * Writes the account of each of the world's `resources`, by name.
+ *
+ * The world owns the names, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_ledger(struct FolkWorld *world,
+                       struct FolkAccount *out,
+                       size_t capacity,
+                       size_t *count);
+
+/**
  * Writes the carriers on a map, or with 0 on all.
  *
  * The world owns the names, for as long as it lives.
@@ -2192,6 +2295,51 @@ FolkResult folk_grid_route(struct FolkGrid *grid,
                            size_t capacity,
                            size_t *count,
                            double *cost);
+
+/**
+ * Times the stages of each step from now on, starting from zero. It never changes what happens.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_time_stages(struct FolkWorld *world);
+
+/**
+ * Writes what each stage has cost since `folk_time_stages`, in the order of a step.
+ *
+ * The world owns the names, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_stage_costs(struct FolkWorld *world,
+                            struct FolkStageCost *out,
+                            size_t capacity,
+                            size_t *count);
+
+/**
+ * Checks all that a world keeps up as it runs against what a load works out. `spare` is another
+ * world of the same definition, whose state is replaced. `faults` gets a line for each fault, so it
+ * is empty if all is well.
+ *
+ * The world owns that text, until the next call of this function.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_verify(struct FolkWorld *world, struct FolkWorld *spare, const char **faults);
+
+/**
+ * Writes the first things that differ between two saves, at most `most`, as lines such as
+ * `Ada.gold: 6 and 5`. The text is empty just when their states are the same.
+ *
+ * It keeps none of your pointers.
+ * Any thread, at any time.
+ */
+FolkResult folk_differences(const uint8_t *first,
+                            size_t first_count,
+                            const uint8_t *second,
+                            size_t second_count,
+                            size_t most,
+                            char *out,
+                            size_t capacity,
+                            size_t *count);
 
 /**
  * Writes the default definition. `size` is that of the struct.
@@ -2684,6 +2832,29 @@ FolkResult folk_admit(struct FolkWorld *world,
                       FolkId *out);
 
 /**
+ * Copies the whole state. That is far quicker than a save, but only this world can take it back.
+ *
+ * You own the snapshot, until `folk_destroy_snapshot`.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_snapshot(struct FolkWorld *world, struct FolkSnapshot **out);
+
+/**
+ * Puts a world into the state of one of its snapshots, earlier or later, as often as wanted. One
+ * of another world, or from before a reload, gives `FOLK_BAD_SAVE`.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_rewind(struct FolkWorld *world, struct FolkSnapshot *snapshot);
+
+/**
+ * Frees a snapshot. Null is allowed.
+ * Any thread, but one call at a time for each snapshot.
+ */
+FolkResult folk_destroy_snapshot(struct FolkSnapshot *snapshot);
+
+/**
  * Writes what a character has in each bag: hold, then equip, then trade.
  *
  * The world owns the names, for as long as it lives.
@@ -2829,6 +3000,25 @@ FolkResult folk_tribe(struct FolkWorld *world, FolkId id, struct FolkTribe *out)
 FolkResult folk_report_to_tribe(struct FolkWorld *world, FolkId member, FolkId about);
 
 /**
+ * Writes the names of the scenes, in the order written.
+ *
+ * The world owns them, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_scenes(struct FolkWorld *world, const char **out, size_t capacity, size_t *count);
+
+/**
+ * Writes the scripts that are being played or wait their turn, oldest first.
+ *
+ * The world owns all that the items point to, until the next call of this function.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_scripts(struct FolkWorld *world,
+                        struct FolkScriptInfo *out,
+                        size_t capacity,
+                        size_t *count);
+
+/**
  * Starts a scene, with `actor` as its `self` and a `player`, each of which may be 0. `out` may be null.
  *
  * It keeps none of your pointers.
@@ -2847,6 +3037,14 @@ FolkResult folk_start_scene(struct FolkWorld *world,
  * Any thread, but one call at a time for each world.
  */
 FolkResult folk_skip_script(struct FolkWorld *world, FolkScript script);
+
+/**
+ * Skips a script to its very end, by the first option on offer of each choice.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_finish_script(struct FolkWorld *world, FolkScript script);
 
 /**
  * Ends a script where it is, and hands its actors back.
@@ -3300,6 +3498,15 @@ FolkResult folk_hash(struct FolkWorld *world, uint64_t *out);
  * Any thread, but one call at a time for each world.
  */
 FolkResult folk_save(struct FolkWorld *world, uint8_t *out, size_t capacity, size_t *count);
+
+/**
+ * Writes a file, such as a save or a recording, whole or not at all. After a crash or a full disk,
+ * the path has either all of its old bytes or all of the new ones.
+ *
+ * It keeps none of your pointers.
+ * Any thread, at any time.
+ */
+FolkResult folk_write_file(const char *path, const uint8_t *bytes, size_t count);
 
 /**
  * Puts the world into the state of a save. If its definition has changed since, `report` gets what
