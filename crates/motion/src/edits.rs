@@ -33,7 +33,8 @@ pub(crate) struct Edits {
     pub tiles: BTreeMap<(MapId, Cell), u8>,
     /// In side views, where an object is a solid tile: how many lie on a cell, and the tile beneath.
     pub covered: BTreeMap<(MapId, Cell), (u32, u8)>,
-    /// Where routes may have been cut since they were last looked over.
+    /// Where routes may have been cut since they were last looked over. An opening cuts none, unless
+    /// it takes the floor away in a side view.
     pub dirty: BTreeMap<MapId, Rect>,
 }
 
@@ -190,13 +191,16 @@ impl Geography {
             return refuse("these cells are not all on the map");
         }
         for cell in area.cells() {
-            if self.tile(map, cell) != Some(number) {
+            let before = self.tile(map, cell);
+            if before != Some(number) {
                 match self.edits.covered.get_mut(&(map, cell)) {
                     Some((_, beneath)) => *beneath = number,
                     None => self.put_tile(map, cell, number),
                 }
                 self.edits.tiles.insert((map, cell), number);
-                self.soil(map, cell.into());
+                if before != Some(WALL) || self.layout(map) == Layout::Side {
+                    self.soil(map, cell.into());
+                }
             }
         }
         Ok(())
@@ -218,7 +222,9 @@ impl Geography {
                 self.put_tile(map, cell, if count > 0 { WALL } else { beneath });
             }
         }
-        self.soil(map, area);
+        if blocked || self.layout(map) == Layout::Side {
+            self.soil(map, area);
+        }
     }
 
     fn put_tile(&mut self, map: MapId, cell: Cell, tile: u8) {

@@ -343,6 +343,7 @@ impl Geography {
 }
 
 /// A rectangle with a margin on every side.
+#[inline]
 pub(crate) fn grown(Rect { min, max }: Rect, by: i32) -> Rect {
     let shift = |cell: Cell, by| Cell::new(cell.x.saturating_add(by), cell.y.saturating_add(by));
     Rect::new(shift(min, -by), shift(max, by))

@@ -1,6 +1,6 @@
 //! After the geography changes: looks over every route, and asks anew for those that are cut.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, hint::black_box};
 
 use townsfolk_nav::{MapId, Place, Point, Rect};
 use townsfolk_store::{Aspect, EventKind, Store, What};
@@ -29,8 +29,17 @@ impl Motion {
     pub fn repair(&mut self, store: &mut Store) {
         let dirty = std::mem::take(&mut self.geography.edits.dirty);
         self.bodies(store, |bodies, _| {
+            const READ_AHEAD: usize = 64;
             for row in 0..bodies.walks.len() {
-                bodies.repair(row, &dirty);
+                if row % READ_AHEAD == 0 {
+                    let (walks, routes) = (&bodies.walks[row..], &bodies.traffic.routes.0);
+                    let walks = walks.iter().take(READ_AHEAD);
+                    black_box(walks.fold(0, |all, walk| all ^ routes.digest(&walk.route)));
+                }
+                let walk = &bodies.walks[row];
+                if !walk.route.is_empty() || dirty.contains_key(&walk.leg.map) {
+                    bodies.repair(row, &dirty);
+                }
             }
         });
     }
@@ -44,6 +53,7 @@ impl Motion {
 
 impl Survey<'_> {
     /// Whether a leg can no longer be travelled. `rest` is where the part still ahead begins.
+    #[inline]
     fn is_cut(&self, row: usize, from: Place, rest: Point, turn: Turn, dirty: Rect) -> bool {
         let slack = match turn.stride {
             Stride::Walk => self.geography.reach(self.walks[row].profile(), from.map),
@@ -61,6 +71,9 @@ impl Survey<'_> {
             return false;
         };
         let Leg { map, from, to, .. } = walk.leg;
+        if grown(spanning(from.cell(), to.cell()), SLACK).overlap(dirty).is_none() {
+            return false;
+        }
         let here = self.place(row).point;
         let (dx, dy) = (from.x.abs_diff(to.x), from.y.abs_diff(to.y));
         // Along a row, a column or a diagonal, what lies behind the body can be left out.
@@ -107,7 +120,8 @@ impl Bodies<'_> {
     fn repair(&mut self, row: usize, dirty: &Dirty) {
         let (survey, walk) = (self.survey(), &self.walks[row]);
         let leg_is_cut = survey.leg_is_cut(row, dirty);
-        let near = |area: &Rect| grown(*area, SLACK).contains(survey.start(row).point.cell());
+        let leg = spanning({ walk.leg.from }.cell(), { walk.leg.to }.cell());
+        let near = |area: &Rect| grown(*area, SLACK).overlap(leg).is_some();
         let built_over = dirty.get(&walk.leg.map).is_some_and(near)
             && !walk.hosted
             && !walk.stride.is_airborne()

@@ -76,6 +76,12 @@ impl StackPool {
         (!stack.is_empty()).then(|| self.words[stack.0 as usize])
     }
 
+    /// Reads the first two chunks of a stack, for [`fetch`](crate::fetch).
+    #[inline]
+    pub fn digest(&self, stack: &Stack) -> u32 {
+        self.words[self.words[(stack.0 | LINK) as usize] as usize]
+    }
+
     /// The words, from the top down.
     pub fn iter(&self, stack: &Stack) -> impl Iterator<Item = u32> + use<'_> {
         let mut at = stack.0;
