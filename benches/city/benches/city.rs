@@ -1,18 +1,16 @@
 //! The commuting city beside a hand-written baseline, on one thread.
 //!
 //! `TOWNSFOLK_DATA=DIR cargo bench -p townsfolk-bench-city --bench city` prints every figure beside its target.
-//! `CITY=ours` leaves out all but our 50,000, for profiling; `CITY=large` adds the 500,000.
+//! `CITY=ours` leaves out the baseline, for profiling.
 
 use std::{hint::black_box, time::Instant};
 
 use allocation_counter::measure;
 use criterion::Criterion;
 use townsfolk::Vec2;
-use townsfolk_bench_city::{Baseline, Plan, Side, berlin, city, load, row};
+use townsfolk_bench_city::{Baseline, Plan, Side, WARM_UP, berlin, city, load, row};
 
 const CHARACTERS: usize = 50_000;
-/// Ten minutes of play: more than a whole round of home, work and shop.
-const WARM_UP: usize = 18_000;
 /// Two minutes of play.
 const TIMED: usize = 3_600;
 
@@ -78,7 +76,7 @@ impl<S: Side> Warm<S> {
 fn main() {
     let streets = berlin();
     let part = std::env::var("CITY").unwrap_or("all".into());
-    assert!(["ours", "large", "all"].contains(&&*part), "CITY is ours, large or all");
+    assert!(["ours", "all"].contains(&&*part), "CITY is ours or all");
 
     let warm = |characters| Warm::new(characters, |count| load(&city(&streets, count)));
     let mut ours = warm(CHARACTERS);
@@ -86,7 +84,6 @@ fn main() {
     let late = (after.late_routes - before.late_routes) as f64;
     let prompt = 100.0 * (1.0 - late / (after.routes - before.routes) as f64);
     let column = ours.column(&figures, &warm(0));
-    let large = (part != "ours").then(|| warm(CHARACTERS * 10).time());
 
     let (mut theirs, mut ratio) = (<[String; 6]>::default(), None);
     if part == "all" {
@@ -119,10 +116,6 @@ fn main() {
     }
     row("routes found within a second, %", &format!("{prompt:.2}"), "", "at least 99");
     if let Some(ratio) = ratio {
-        row("times as fast as the baseline", &format!("{ratio:.1}"), "", "at least 20");
-    }
-    if let Some(large) = large {
-        let growth = format!("{:.1}", large.mean_ms / figures.mean_ms);
-        row("500,000 characters over 50,000", &growth, "", "at most 20");
+        row("times as fast as the baseline", &format!("{ratio:.1}"), "", "at least 40");
     }
 }

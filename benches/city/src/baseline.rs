@@ -123,6 +123,7 @@ enum Motion {
     Walking { velocity: Vec2, steps_left: f32 },
 }
 
+#[derive(Clone)]
 struct Commuter {
     home_and_work: [u16; 2],
     /// 0 for home, 1 for work, 2 for a shop.
@@ -171,6 +172,26 @@ impl<'a> Baseline<'a> {
             world.spawn((Position(centre(seat)), stay(0, &mut dice), commuter));
         }
         Self { plan, cache: plan.streets.cache(config), world, dice, tick: 0 }
+    }
+
+    /// How many there are.
+    pub fn characters(&self) -> usize {
+        self.world.len() as usize
+    }
+
+    /// Adds a copy of each of another's commuters, which goes on from where that one is.
+    pub fn copy_from(&mut self, other: &Self) {
+        for (position, motion, who) in &mut other.world.query::<(&Position, &Motion, &Commuter)>() {
+            let motion = match *motion {
+                Motion::Staying { until } => {
+                    Motion::Staying { until: until - other.tick + self.tick }
+                }
+                Motion::Walking { velocity, steps_left } => {
+                    Motion::Walking { velocity, steps_left }
+                }
+            };
+            self.world.spawn((Position(position.0), motion, who.clone()));
+        }
     }
 }
 

@@ -10,6 +10,9 @@ use townsfolk_gen::City;
 use townsfolk_levels::OctileMap;
 use townsfolk_nav::{Cell, Grid};
 
+/// The steps of ten minutes of play: more than a whole round of home, work and shop.
+pub const WARM_UP: usize = 18_000;
+
 /// One of the things that are compared.
 pub trait Side {
     /// Takes a step and reads every position. Returns how many trips ended.

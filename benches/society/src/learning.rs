@@ -4,7 +4,7 @@ use std::{error::Error, ops::Range};
 
 use townsfolk::{EventFilter, Spawn, World};
 
-use crate::chart::{Panel, chart};
+use crate::chart::{self, Panel};
 
 const FIGHTERS: &str = "worlds/skirmish/fighters.toml";
 const SEEDS: u64 = 20;
@@ -117,10 +117,7 @@ pub fn run(chart_file: Option<&String>) -> Outcome<bool> {
     let title = "The brute gives way to the skirmisher after 300 encounters".into();
     panels.push(Panel { title, curves: vec![learner.curve(), fixed.curve()] });
     if let Some(file) = chart_file {
-        std::fs::write(
-            file,
-            chart(&panels, &["learning", "not learning", "learning, with even = true"]),
-        )?;
+        chart::draw(file, &panels, &["learning", "not learning", "learning, with even = true"])?;
     }
     Ok(is_met && recovered >= 70.0 && untouched == SEEDS)
 }
