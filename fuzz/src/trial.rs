@@ -2,27 +2,29 @@
 
 use std::{cell::RefCell, collections::BTreeMap};
 
-use townsfolk::{World, WorldBuilder};
+use townsfolk::{Snapshot, World, WorldBuilder};
 
 use crate::samples;
 
 thread_local! {
-    static BUILT: RefCell<BTreeMap<usize, (World, World, Vec<u8>)>> = RefCell::default();
+    static BUILT: RefCell<BTreeMap<usize, (World, World, Snapshot, u64)>> = RefCell::default();
 }
 
-/// Lends a sample world a few seconds after its start, and a spare of it. Restoring one is much
-/// quicker than building it.
+/// Lends a sample world a few seconds after its start, and a spare of it. Whatever is done to
+/// it, rewinding must bring it back.
 pub fn with_world<T>(sample: usize, test: impl FnOnce(&mut World, &mut World) -> T) -> T {
     BUILT.with_borrow_mut(|built| {
-        let (world, spare, start) = built.entry(sample).or_insert_with(|| {
+        let (world, spare, start, hash) = built.entry(sample).or_insert_with(|| {
             let [mut world, spare] = [(); 2].map(|()| samples()[sample].builder().build().unwrap());
             world.set_threads(1);
             world.run(100, drop);
-            let start = world.save();
-            (world, spare, start)
+            let (start, hash) = (world.snapshot(), world.hash());
+            (world, spare, start, hash)
         });
-        world.restore(start).unwrap();
-        test(world, spare)
+        let result = test(world, spare);
+        world.rewind(start).unwrap();
+        assert!(world.hash() == *hash, "rewinding gave another world");
+        result
     })
 }
 

@@ -132,6 +132,7 @@ fn a_file_as_people_type_it_gives_the_same_world() {
         (world.at("old_zoë"), world.bin(world.id("OLD ZOË"), "naps").unwrap())
     };
     assert_eq!(run(clean), run(typed));
+    assert_eq!(run(clean), run(&typed.replace('\n', "")));
     assert!(run(clean).1 > 10.into());
 }
 

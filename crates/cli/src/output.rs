@@ -10,7 +10,6 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
-use townsfolk::LoadError;
 
 /// What a subcommand has to say, in both forms.
 pub struct Output {
@@ -33,9 +32,10 @@ impl Output {
 pub fn finish(result: anyhow::Result<Output>, json: bool) -> ExitCode {
     let output = result.unwrap_or_else(|error| {
         // Diagnostics bring their own headings.
-        let heading = if error.is::<LoadError>() { "" } else { "error: " };
-        note(format_args!("{heading}{error:#}"));
-        Output { failed: true, ..Output::new("", json!({ "error": format!("{error:#}") })) }
+        let text = format!("{error:#}");
+        let has_heading = text.starts_with("error: ") || text.starts_with("warning: ");
+        note(format_args!("{}{text}", if has_heading { "" } else { "error: " }));
+        Output { failed: true, ..Output::new("", json!({ "error": text })) }
     });
     let text = if json { output.json.to_string() } else { output.text };
     match say(&text) {

@@ -42,7 +42,8 @@ pub fn run(
         printed: String::new(),
         lines_left: MOST_LINES,
     };
-    let result = parse(text).and_then(|lines| run.block(&lines));
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let result = parse(&text).and_then(|lines| run.block(&lines));
     run.console.folder = outer;
     match result {
         Ok(()) => Ok(run.printed),

@@ -34,7 +34,7 @@ pub fn unquoted(word: &str) -> &str {
 /// A TOML value, or else the text itself.
 pub fn value(text: &str) -> Fallible<Value> {
     let text = text.trim();
-    match text.parse::<Value>() {
+    match text.replace('\u{a0}', " ").parse::<Value>() {
         Ok(value) if !value.is_datetime() => Ok(value),
         Err(error) if text.starts_with(['[', '{']) => {
             Err(format!("this is not a TOML value: {}", error.message()).into())

@@ -49,7 +49,7 @@ pub struct Entry {
 impl Def {
     /// Parses a TOML file, or reports its syntax errors and returns `None`.
     pub fn parse_file(name: &str, text: &str, report: &mut Report) -> Option<Self> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let file = report.add_file(name, &text);
         let (table, errors) = DeTable::parse_recoverable(&text);
         let mut reported = Vec::new();

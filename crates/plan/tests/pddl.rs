@@ -45,11 +45,12 @@ fn edited(old: &str, new: &str) -> String {
 
 #[test]
 fn a_task_reads_the_same_however_it_is_saved() {
-    let forms: [fn(&str) -> String; 6] = [
+    let forms: [fn(&str) -> String; 7] = [
         str::to_owned,
         str::to_uppercase,
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n\r\n")),
         |text| text.replace('\n', "\r"),
+        |text| text.replace(" - ", " – "),
         |text| text.replace(' ', "\t\u{a0}"),
         |text| text.replace('é', "e\u{301}"),
     ];

@@ -229,21 +229,25 @@ impl Line {
 /// The id and the translation in each row that has both.
 fn rows(path: &str, text: &str, report: &mut Report) -> Vec<(String, SourceLine)> {
     let text = text.trim_start_matches('\u{feff}');
-    // A spreadsheet saves with the separator of its country.
-    let separator = text.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
-    let mut reader =
-        csv::ReaderBuilder::new().delimiter(separator).flexible(true).from_reader(text.as_bytes());
-    let header = reader.headers().cloned().unwrap_or_default();
-    let [Some(id), Some(translation)] =
-        ["id", "translation"].map(|name| header.iter().position(|own| fold(own) == name))
-    else {
+    // A spreadsheet saves with the separator of its country, and a title can stand above the header.
+    let table = b",;\t".iter().find_map(|&separator| {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.delimiter(separator).flexible(true).has_headers(false);
+        let mut records = builder.from_reader(text.as_bytes()).into_records().flatten();
+        let columns = records.find_map(|row| {
+            let column = |name| row.iter().position(|own| fold(own) == name);
+            Some((column("id")?, column("translation")?, row))
+        });
+        Some((columns?, records))
+    });
+    let Some(((id, translation, header), records)) = table else {
         let span = report.origin(path, Some(1));
         let help = "`townsfolk lines` writes such a table".to_owned();
         report.error(span, "this needs the columns `id` and `translation`").advise(help);
         return Vec::new();
     };
     let mut rows = Vec::new();
-    for record in reader.records().flatten() {
+    for record in records {
         let cell = |at| {
             let cell = record.get(at).unwrap_or_default();
             plain(

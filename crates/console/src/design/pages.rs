@@ -360,7 +360,8 @@ fn is_tagged(spawn: &dyn TableLike, id: Id) -> bool {
 }
 
 fn parse(bytes: &[u8]) -> Fallible<DocumentMut> {
-    Ok(std::str::from_utf8(bytes)?.trim_start_matches('\u{feff}').parse()?)
+    let text = std::str::from_utf8(bytes)?.trim_start_matches('\u{feff}');
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n").parse()?)
 }
 
 /// Rewrites the paths of level files that will not be copied with a world, so that they still lead

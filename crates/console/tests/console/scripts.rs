@@ -11,6 +11,9 @@ fn loops_nest_and_work_out_numbers() {
     let as_saved = format!("\u{feff}# a note\n\n{}", script.replace("for x in", "FOR\tX In"))
         .replace('\n', " \r\n");
     assert_eq!(desk.script(&as_saved).unwrap(), printed);
+    assert_eq!(desk.script(&as_saved.replace('\n', "")).unwrap(), printed);
+    let pasted = "define globals.a { start = 7 }\nprint global.a".replace(' ', "\u{a0}");
+    assert_eq!(desk.script(&pasted).unwrap(), "7\n");
 }
 
 #[test]

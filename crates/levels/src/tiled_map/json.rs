@@ -39,6 +39,11 @@ impl<'a> Json<'a> {
             };
             let within = |tag, children| vec![Element { children, ..Element::new(tag, line) }];
             let children = match key.as_str() {
+                // This is how a script writes a number that went wrong.
+                "x" | "y" | "width" | "height" | "rotation" if raw.get() == "null" => {
+                    let origin = self.source.origin_of(raw.get());
+                    return Err(origin.fault(format!("`null` is not a valid `{key}`")));
+                }
                 _ if raw.get() == "null" => continue,
                 "layers" => each("layer")?,
                 "objects" => each("object")?,

@@ -199,6 +199,7 @@ fn each_faulty_file_is_reported_with_its_line() {
             ("f.tmx", &tmx(r#"<objectgroup><object x="1,5"/></objectgroup>"#)),
             ("g.tmx", &tmx(&"<group>".repeat(100_000))),
             ("h.tmj", "{\n\"layers\": 3}"),
+            ("i.tmj", "{\"layers\": [{\"objects\": [{\n\"y\": null}]}]}"),
             ("loop.tx", r#"<template><object template="loop.tx"/></template>"#),
             ("ok.tmx", &tmx("")),
             ("other/OK.tmx", &tmx("")),
@@ -215,6 +216,7 @@ fn each_faulty_file_is_reported_with_its_line() {
             "Error f.tmx:3: `1,5` is not a valid `x`",
             "Error g.tmx:3: groups or properties nest more than 48 deep",
             "Error h.tmj:2: expected a list here",
+            "Error i.tmj:2: `null` is not a valid `y`",
             "Error loop.tx:1: only an object in a map can use a template",
             "Error other/OK.tmx:1: `ok.tmx` also has a level `OK`",
         ]

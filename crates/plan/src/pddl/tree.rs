@@ -25,6 +25,8 @@ pub(super) fn parse<'a>(file: &'a str, text: &str) -> Result<Tree<'a>, Error> {
         return Err(list(1).error(format!("a PDDL file is at most {} MiB", MOST_BYTES >> 20)));
     }
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    // A word processor makes a dash of the hyphen before a type, which would then be an object.
+    let text = text.replace(['‐', '‑', '–', '—', '−'], "-");
     let (mut open, mut whole) = (Vec::<(Vec<Tree<'a>>, usize)>::new(), None);
     for (line, code) in (1..).zip(text.split(['\n', '\r'])) {
         let code = code.split(';').next().unwrap_or_default();

@@ -74,6 +74,16 @@ fn an_exported_table_loads_again_and_keeps_text_as_text() {
 }
 
 #[test]
+fn rows_above_the_header_are_passed_over() {
+    let lines = |top: &str| {
+        let table = french().replace('\u{feff}', top);
+        builder(SCENE).file("fr.lines.csv", table).build().unwrap().lines(Some("fr")).unwrap()
+    };
+    assert_eq!(lines("sep=;\r\n"), lines(""));
+    assert_eq!(lines("French, second draft;;;\r\n\r\n"), lines(""));
+}
+
+#[test]
 fn a_wrong_table_is_reported_by_its_line() {
     let found = |table: &str| super::checks::found(builder(SCENE).file("fr.lines.csv", table));
     assert!(
