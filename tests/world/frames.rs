@@ -140,6 +140,6 @@ fn the_stages_of_a_step_that_run_are_timed_by_the_hosts_clock() {
     assert_eq!(idle_stages(sample("factory")), ["repair", "story and society"]);
     let mut tribes = sample("tribes");
     let place = tribes.place_of(tribes.characters()[0]).unwrap();
-    tribes.set_tiles(place.into(), "wall").unwrap();
+    tribes.set_tiles(place, "wall").unwrap();
     assert!(idle_stages(tribes).iter().all(|&stage| stage == "economy"));
 }
