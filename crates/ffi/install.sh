@@ -12,8 +12,8 @@ root=${DESTDIR:-}$1
 profile=${PROFILE:-release}
 manifest=(--manifest-path "$here/Cargo.toml")
 version=$(cargo pkgid "${manifest[@]}" | sed 's/.*[@#]//')
-# Before 1.0, each minor version is another ABI.
-abi=$([[ $version == 0.* ]] && echo "${version%.*}" || echo "${version%%.*}")
+# Within a major version the ABI only grows.
+abi=${version%%.*}
 
 case ${TARGET:-$(rustc --print host-tuple)} in
 *-apple-*)

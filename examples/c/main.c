@@ -29,6 +29,7 @@ static void show_events(FolkWorld *world) {
 }
 
 int main(int argc, char **argv) {
+    check(folk_check_version(FOLK_VERSION));
     FolkWorldDef def = folk_default_world_def();
     def.folder = argc > 1 ? argv[1] : "worlds/town";
     def.threads = 1;

@@ -36,7 +36,8 @@ void check(FolkResult result) {
 // The world comes from memory, as it would from a game's packed assets.
 auto make_world() {
     FolkFile file{"world.toml", reinterpret_cast<const uint8_t *>(WORLD.data()), WORLD.size()};
-    FolkVerb hammer{"hammer", /* waits */ true};
+    FolkVerb hammer{};
+    hammer.name = "hammer", hammer.waits = true;
     FolkWorldDef def = folk_default_world_def();
     def.files = &file, def.file_count = 1;
     def.verbs = &hammer, def.verb_count = 1;
@@ -57,6 +58,7 @@ struct Physics {
 };
 
 int main() {
+    check(folk_check_version(FOLK_VERSION));
     auto owner = make_world();
     FolkWorld *world = owner.get();
     FolkId edda;

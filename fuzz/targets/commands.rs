@@ -4,7 +4,8 @@
 
 use libfuzzer_sys::fuzz_target;
 use townsfolk::{
-    Area, Command, IVec2, Id, Order, Place, Replay, Spawn, Table, Value, Vec2, World,
+    Area, Command, IVec2, Id, Order, OrderId, Place, Replay, Spawn, Table, Ticket, Value, Vec2,
+    World,
     society::{Bag, EncounterReport, NewJob, SocietyCommand},
     story::{Response, StoryCommand},
 };
@@ -86,7 +87,7 @@ impl Picker<'_> {
     }
 
     fn item(&mut self, of: Id) -> Option<String> {
-        self.of(&self.world.items_of(of)).map(|(item, _)| item.into())
+        self.of(&self.world.items_of(of).unwrap_or_default()).map(|(item, _)| item.into())
     }
 
     fn number(&mut self) -> f32 {
@@ -121,70 +122,113 @@ impl Picker<'_> {
         let (sort, who, world) = (self.byte() % SORTS, self.character()?, self.world);
         Some(match sort {
             0 | 1 => Command::Spawn(Spawn::new(&self.kind()?, &self.place_text()?)),
-            2 => Command::Admit(world.pack(who).ok()?, self.place_text()?),
-            3 => Command::Despawn(who),
-            4 => Command::Despawn(self.thing()?),
+            2 => Command::Admit { packed: world.pack(who).ok()?, at: self.place_text()? },
+            3 => Command::Despawn { id: who },
+            4 => Command::Despawn { id: self.thing()? },
             5 | 6 => {
                 let order = Order::new(self.phrase()?).priority(self.number() as i16);
-                Command::Order(who, order.target(self.thing()?))
+                Command::Order { id: who, order: order.target(self.thing()?) }
             }
-            7 => {
-                Command::Order(who, Order::new(format!("go to {}", self.place_text()?)).replacing())
-            }
+            7 => Command::Order {
+                id: who,
+                order: Order::new(format!("go to {}", self.place_text()?)).replacing(),
+            },
             8 => {
                 let verb = self.of(&["follow", "flee from", "go to", "face", "gossip with"])?;
-                Command::Order(who, Order::new(format!("{verb} target")).target(self.thing()?))
+                Command::Order {
+                    id: who,
+                    order: Order::new(format!("{verb} target")).target(self.thing()?),
+                }
             }
-            9 => Command::Cancel(who, self.of(&[None, Some(1), Some(2), Some(u64::MAX)])?),
-            10 => Command::SetRoutine(who, self.phrase().map(Value::from)),
-            11 => Command::FinishVerb(who, self.byte().into(), Ok(())),
-            12 => {
-                Command::SetGoal(who, self.phrase()?, self.byte().checked_sub(1).map(|it| it % 7))
-            }
-            13 => Command::ChooseBranch(who, self.phrase()?, Some(usize::from(self.byte() % 3))),
-            14 => Command::Attempt(who, self.phrase()?),
-            15 => Command::Signal(who, self.phrase()?, self.thing()),
-            16 => Command::MakeNoise("noise".into(), self.place()?, self.number(), Some(who)),
-            17 => Command::Tell(who, self.phrase()?, self.thing()),
-            18 => Command::Steer(who, self.point()),
-            19 => Command::ReportPositions(vec![(who, self.point())]),
+            9 => match self.of(&[None, Some(1), Some(2), Some(u64::MAX)])? {
+                Some(order) => Command::Cancel { id: who, order: OrderId::from_bits(order) },
+                None => Command::CancelAll { id: who },
+            },
+            10 => Command::SetRoutine { id: who, routine: self.phrase().map(Value::from) },
+            11 => Command::FinishVerb {
+                id: who,
+                ticket: Ticket::from_bits(self.byte().into()),
+                failure: None,
+            },
+            12 => match (self.phrase()?, self.byte().checked_sub(1)) {
+                (goal, Some(stars)) => Command::SetGoal { id: who, goal, stars: stars % 7 },
+                (goal, None) => Command::DropGoal { id: who, goal },
+            },
+            13 => Command::ChooseBranch {
+                id: who,
+                step: self.phrase()?,
+                branch: Some(usize::from(self.byte() % 3)),
+            },
+            14 => Command::Attempt { id: who, action: self.phrase()? },
+            15 => Command::Signal { id: who, name: self.phrase()?, from: self.thing() },
+            16 => Command::MakeNoise {
+                name: "noise".into(),
+                at: self.place()?,
+                cells: self.number(),
+                from: Some(who),
+            },
+            17 => Command::Tell { listener: who, claim: self.phrase()?, teller: self.thing() },
+            18 => Command::Steer { id: who, direction: self.point() },
+            19 => Command::ReportPositions { reports: vec![(who, self.point())] },
             20 | 21 => {
                 let thing = self.thing()?;
                 let (bin, _) = self.of(&world.bins_of(thing).ok()?)?;
-                Command::SetBin(Some(thing), bin.into(), self.number().into())
+                Command::SetBin { id: thing, bin: bin.into(), amount: self.number().into() }
             }
-            22 => {
-                Command::SetLink(who, self.of(&world.links_of(who).ok()?)?.0.into(), self.thing())
-            }
-            23 => Command::ApplyEffects(Some(who), self.thing(), self.phrase()?),
-            24 => Command::Teleport(self.thing()?, self.place()?),
-            25 => Command::SetBody(who, Table::new().set("speed", self.number())),
+            22 => Command::SetLink {
+                id: who,
+                link: self.of(&world.links_of(who).ok()?)?.0.into(),
+                to: self.thing(),
+            },
+            23 => Command::ApplyEffects {
+                actor: Some(who),
+                target: self.thing(),
+                effects: self.phrase()?,
+            },
+            24 => Command::Teleport { id: self.thing()?, to: self.place()? },
+            25 => Command::SetBody { id: who, body: Table::new().set("speed", self.number()) },
             26 => {
                 let body = Table::new().set("solid", self.byte() > 99);
-                Command::SetBody(who, body.set("moved_by", self.of(&["library", "host"])?))
+                Command::SetBody {
+                    id: who,
+                    body: body.set("moved_by", self.of(&["library", "host"])?),
+                }
             }
-            27 | 28 => {
-                Command::SetTiles(self.area()?, self.of(&["wall", "floor", "ladder"])?.into())
-            }
+            27 | 28 => Command::SetTiles {
+                area: self.area()?,
+                tile: self.of(&["wall", "floor", "ladder"])?.into(),
+            },
             29 => {
                 let maps = [("size", "6x5"), ("ground", "0,0 to 9,9"), ("rows", "#.\n..")];
                 let (key, value) = self.of(&maps)?;
                 let name = self.map_name().filter(|_| self.byte() > 99);
-                Command::SetMap(name.unwrap_or("annex".into()), Table::new().set(key, value))
+                Command::SetMap {
+                    name: name.unwrap_or("annex".into()),
+                    map: Table::new().set(key, value),
+                }
             }
-            30 => Command::RemoveMap(self.map_name()?),
+            30 => Command::RemoveMap { name: self.map_name()? },
             31 => {
                 let ends = [self.place_text()?, world.describe(world.place_of(who).ok()?).ok()?];
                 let door = Table::new().set("name", "hatch").set("between", ends);
-                Command::SetDoor(door.set("capacity", self.number()))
+                Command::SetDoor { door: door.set("capacity", self.number()) }
             }
-            32 => Command::RemoveDoor(self.of(&["hatch", "trapdoor", "barn door"])?.into()),
+            32 => {
+                Command::RemoveDoor { door: self.of(&["hatch", "trapdoor", "barn door"])?.into() }
+            }
             33 => Command::PrepareRoutes,
-            34 => Command::Build(self.kind()?, self.place()?),
-            35 => Command::PaintZone(self.area()?, self.of(&world.zones()).map(String::from)),
+            34 => Command::Build { kind: self.kind()?, at: self.place()? },
+            35 => Command::PaintZone {
+                area: self.area()?,
+                zone: self.of(&Vec::from_iter(world.zones())).map(String::from),
+            },
             36 => {
                 let layers: Vec<_> = world.layers().iter().map(|layer| layer.name()).collect();
-                Command::SetLayer(self.of(&layers)?.into(), self.area()?, self.number().into())
+                Command::SetLayer {
+                    name: self.of(&layers)?.into(),
+                    area: self.area()?,
+                    amount: self.number().into(),
+                }
             }
             37..45 => self.story(sort - 37, who)?.into(),
             _ => self.society(sort - 45, who)?.into(),
@@ -197,29 +241,39 @@ impl Picker<'_> {
         Some(match sort {
             0 => {
                 let scene = self.of(&world.scenes().collect::<Vec<_>>())?;
-                StoryCommand::StartScene(scene.into(), Some(who), self.thing())
+                StoryCommand::StartScene {
+                    scene: scene.into(),
+                    actor: Some(who),
+                    player: self.thing(),
+                }
             }
             1 => {
                 let number = self.number();
                 let (choice, number) =
                     (Response::Choice(number as _), Response::Number(number.into()));
-                StoryCommand::Respond(
-                    self.of(&scripts)?,
-                    self.of(&[Response::Continue, choice, number])?,
-                )
+                StoryCommand::Respond {
+                    script: self.of(&scripts)?,
+                    response: self.of(&[Response::Continue, choice, number])?,
+                }
             }
-            2 => StoryCommand::SkipScript(self.of(&scripts)?),
-            3 => StoryCommand::StopScript(self.of(&scripts)?),
+            2 => StoryCommand::SkipScript { script: self.of(&scripts)? },
+            3 => StoryCommand::StopScript { script: self.of(&scripts)? },
             4 => {
                 let offer = self.of(&world.interactions(who).ok()?)?;
-                StoryCommand::Interact(who, offer.thing, offer.verb.to_string())
+                StoryCommand::Interact {
+                    player: who,
+                    thing: offer.thing,
+                    verb: offer.verb.to_string(),
+                }
             }
-            5 => StoryCommand::Talk(who, self.character()?),
-            6 => match self.of(&world.topics(who)) {
-                Some(topic) => StoryCommand::Ask(who, topic.id.to_string()),
-                None => StoryCommand::EndTalk(who),
+            5 => StoryCommand::Talk { player: who, speaker: self.character()? },
+            6 => match self.of(&world.topics(who).unwrap_or_default()) {
+                Some(topic) => StoryCommand::Ask { player: who, topic: topic.id.to_string() },
+                None => StoryCommand::EndTalk { player: who },
             },
-            _ => StoryCommand::GiveGift(who, self.character()?, self.item(who)?),
+            _ => {
+                StoryCommand::GiveGift { player: who, to: self.character()?, item: self.item(who)? }
+            }
         })
     }
 
@@ -228,22 +282,38 @@ impl Picker<'_> {
         Some(match sort {
             0 => {
                 let (item, count) = (self.item(who)?, self.number().into());
-                SocietyCommand::MoveItem(who, item, count, self.of(&Bag::ALL)?, self.of(&Bag::ALL)?)
+                SocietyCommand::MoveItem {
+                    id: who,
+                    item,
+                    count,
+                    from: self.of(&Bag::ALL)?,
+                    to: self.of(&Bag::ALL)?,
+                }
             }
-            1 => SocietyCommand::DropItem(who, self.item(who)?, self.number().into()),
-            2 => SocietyCommand::Loot(who, self.thing()?),
-            3 => SocietyCommand::Sell(who, self.thing()?),
-            4 => SocietyCommand::Barter(who, self.thing()?),
+            1 => SocietyCommand::DropItem {
+                id: who,
+                item: self.item(who)?,
+                count: self.number().into(),
+            },
+            2 => SocietyCommand::Loot { id: who, from: self.thing()? },
+            3 => SocietyCommand::Sell { id: who, shop: self.thing()? },
+            4 => SocietyCommand::Barter { id: who, with: self.thing()? },
             5 => SocietyCommand::PostJob(NewJob::at(&self.phrase()?, self.thing()?)),
-            6 => SocietyCommand::CancelJob(self.of(&world.jobs())?),
-            7 => SocietyCommand::ReportToTribe(who, self.thing()?),
-            8 => SocietyCommand::BeginEncounter(who, self.kind()?),
-            9 => SocietyCommand::EndEncounter(who, EncounterReport::new(self.byte() > 99)),
-            10 => SocietyCommand::BeginSkirmish(vec![who], vec![self.character()?, self.thing()?]),
-            11 => SocietyCommand::MovePiece(who, self.place()?),
-            12 => SocietyCommand::Attack(who, self.character()?, None),
-            13 => SocietyCommand::PlayTurn(self.of(&world.skirmishes())?),
-            _ => SocietyCommand::EndTurn(self.of(&world.skirmishes())?),
+            6 => SocietyCommand::CancelJob { job: self.of(&world.jobs())? },
+            7 => SocietyCommand::ReportToTribe { member: who, about: self.thing()? },
+            8 => SocietyCommand::BeginEncounter { id: who, against: self.kind()? },
+            9 => SocietyCommand::EndEncounter {
+                id: who,
+                report: EncounterReport::new(self.byte() > 99),
+            },
+            10 => SocietyCommand::BeginSkirmish {
+                first: vec![who],
+                second: vec![self.character()?, self.thing()?],
+            },
+            11 => SocietyCommand::MovePiece { piece: who, to: self.place()? },
+            12 => SocietyCommand::Attack { piece: who, target: self.character()?, technique: None },
+            13 => SocietyCommand::PlayTurn { skirmish: self.of(&world.skirmishes())? },
+            _ => SocietyCommand::EndTurn { skirmish: self.of(&world.skirmishes())? },
         })
     }
 }

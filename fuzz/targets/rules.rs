@@ -23,7 +23,7 @@ fn check(input: &str) {
     let Some((pick, text)) = input.split_at_checked(1) else { return };
     with_world(usize::from(pick.as_bytes()[0]) % samples().len(), |world, spare| {
         let (actor, target) = (world.characters().first().copied(), world.units().pop());
-        _ = world.query(text).map(|query| world.all(&query));
+        _ = world.query(text).map(|query| world.find_all(&query));
         let mut is_taken = world.apply_effects(actor, target, text).is_ok();
         if let (Some(actor), Ok(_)) = (actor, world.evaluate(actor, text)) {
             // Waiting forecasts a condition, and achieving it lifts it into the planner.

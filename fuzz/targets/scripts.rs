@@ -25,7 +25,7 @@ fn check(input: &str) {
         _ = world.start_scene_with(&scene, Some(first), Some(last));
     }
     _ = world.talk(first, last);
-    for topic in world.topics(first).into_iter().take(4) {
+    for topic in world.topics(first).unwrap_or_default().into_iter().take(4) {
         _ = world.ask(first, &topic.id);
     }
     for round in 0..6 {
@@ -36,7 +36,7 @@ fn check(input: &str) {
         }
     }
     look(&world);
-    _ = (world.lines(None), world.journal(first));
+    _ = (world.lines(None), world.journal(first).unwrap_or_default());
     let save = world.save();
     assert_eq!(world.restore(&save), Ok(vec![]));
     for script in world.scripts() {

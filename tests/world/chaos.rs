@@ -94,48 +94,60 @@ fn command(world: &World, [sort, a, b, c]: [usize; 4]) -> Option<Command> {
     Some(match sort % 26 {
         0..=8 => {
             let order = step(STEPS[c % STEPS.len()]).priority((b % 4) as i16 * 5).target(other?);
-            Command::Order(who?, if sort % 5 == 0 { order.replacing() } else { order })
+            Command::Order {
+                id: who?,
+                order: if sort % 5 == 0 { order.replacing() } else { order },
+            }
         }
-        9 => Command::Cancel(who?, None),
-        10 => Command::Despawn(who?),
-        11 => Command::Despawn(pick(&world.units(), a)?),
+        9 => Command::CancelAll { id: who? },
+        10 => Command::Despawn { id: who? },
+        11 => Command::Despawn { id: pick(&world.units(), a)? },
         12 | 13 => Command::Spawn(Spawn::new(
             ["walker", "solid", "bed", "crate", "thinker", "till"][c / 3 % 6],
             &world.describe(place).ok()?,
         )),
         14 => {
             let verb = world.pending_verbs().pop()?;
-            Command::FinishVerb(
-                verb.who,
-                verb.ticket,
-                if a % 2 == 0 { Ok(()) } else { Err("no".into()) },
-            )
+            Command::FinishVerb {
+                id: verb.who,
+                ticket: verb.ticket,
+                failure: (a % 2 != 0).then(|| "no".into()),
+            }
         }
-        15..=17 => Command::SetTiles(
-            Area::new(map, cell, cell + IVec2::Y),
-            ["wall", "floor", "floor"][sort % 3].into(),
-        ),
-        18 => Command::Steer(who?, Vec2::new((b % 3) as f32 - 1.0, (c % 3) as f32 - 1.0)),
-        19 => Command::Teleport(if c % 2 == 0 { who? } else { pick(&world.units(), a)? }, place),
-        20 => Command::SetBody(
-            who?,
-            Table::new()
+        15..=17 => Command::SetTiles {
+            area: Area::new(map, cell, cell + IVec2::Y),
+            tile: ["wall", "floor", "floor"][sort % 3].into(),
+        },
+        18 => Command::Steer {
+            id: who?,
+            direction: Vec2::new((b % 3) as f32 - 1.0, (c % 3) as f32 - 1.0),
+        },
+        19 => Command::Teleport {
+            id: if c % 2 == 0 { who? } else { pick(&world.units(), a)? },
+            to: place,
+        },
+        20 => Command::SetBody {
+            id: who?,
+            body: Table::new()
                 .set("speed", 2 + b as u32 % 40)
                 .set("profile", ["default", "big", "bird"][c % 3]),
-        ),
-        21 => Command::SetDoor(
-            Table::new()
+        },
+        21 => Command::SetDoor {
+            door: Table::new()
                 .set("name", "gate")
                 .set("between", [format!("yard {},0", a % 9), "cliff 0,4".into()])
                 .set("capacity", 1),
-        ),
-        22 => Command::SetBin(Some(world.find("gate").ok()?), "open".into(), (a % 3 > 0).into()),
-        23 => Command::SetGoal(
-            who?,
-            ["self in pen", "self.gold > 4"][b % 2].into(),
-            Some(c as u8 % 6).filter(|&n| n > 0),
-        ),
-        24 => Command::Tell(who?, "gate.open = 0".into(), other),
+        },
+        22 => Command::SetBin {
+            id: world.find("gate").ok()?,
+            bin: "open".into(),
+            amount: (a % 3 > 0).into(),
+        },
+        23 => match (["self in pen", "self.gold > 4"][b % 2].into(), c as u8 % 6) {
+            (goal, 0) => Command::DropGoal { id: who?, goal },
+            (goal, stars) => Command::SetGoal { id: who?, goal, stars },
+        },
+        24 => Command::Tell { listener: who?, claim: "gate.open = 0".into(), teller: other },
         _ => Command::PrepareRoutes,
     })
 }
@@ -174,7 +186,7 @@ fn parting(world: &World, twin: &World) -> String {
 }
 
 fn check_bodies(world: &World) {
-    let crates = world.all(&world.query("crate").unwrap());
+    let crates = world.find_all(&world.query("crate").unwrap());
     let crates: Vec<_> = crates.into_iter().map(|id| world.area_of(id).unwrap()).collect();
     let mut taken = Vec::new();
     for &id in world.characters() {
@@ -245,7 +257,7 @@ proptest! {
         entered.follow(&world.step());
         prop_assert!(entered.0.values().all(Vec::is_empty));
         for id in world.units().into_iter().chain(world.find("gate")) {
-            prop_assert_eq!(world.claimants(id), []);
+            prop_assert_eq!(world.claimants(id).unwrap(), []);
         }
     }
 }

@@ -238,7 +238,7 @@ fn the_host_asks_for_ranges_sight_and_the_closest_cell() {
     let mut world = world;
     world.must("Ada", "go to hall 0,0");
     let beyond = world.place("hall 5,0").unwrap();
-    assert_eq!(world.closest(ada, beyond).unwrap(), world.place("hall 2,0").ok());
+    assert_eq!(world.closest_reachable(ada, beyond).unwrap(), world.place("hall 2,0").ok());
 }
 
 #[test]

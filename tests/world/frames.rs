@@ -52,7 +52,7 @@ fn advance_obeys_pause_speed_and_the_cap() {
     assert_eq!(ticks(|_| {}, 1.0 / 60.0, 60), 30);
     assert_eq!(ticks(|_| {}, 100.0, 1), 16);
     assert_eq!(ticks(|_| {}, f32::NAN, 1) + ticks(|_| {}, -5.0, 1), 0);
-    assert_eq!(ticks(|world| world.set_speed(4.0), 0.1, 10), 120);
+    assert_eq!(ticks(|world| world.set_time_scale(4.0), 0.1, 10), 120);
     assert_eq!(ticks(|world| world.set_catch_up(2), 0.1, 10), 20);
     assert_eq!(ticks(|world| world.set_paused(true), 0.1, 10), 0);
 }
@@ -101,15 +101,21 @@ fn things_are_found_by_name_kind_tag_radius_rectangle_and_condition() {
         ids.into_iter().map(|id| world.label(id)).collect::<Vec<_>>().join(" ")
     };
     let (any, query) = (&Query::default(), |text| world.query(text).unwrap());
-    assert_eq!(names(&world, world.all(&query("person"))), "Ada Bram Cleo");
-    assert_eq!(names(&world, world.all(&query("water"))), "well");
-    assert_eq!(names(&world, world.within(here, 3.9, any)), "Bram well");
+    assert_eq!(names(&world, world.find_all(&query("person"))), "Ada Bram Cleo");
+    assert_eq!(names(&world, world.find_all(&query("water"))), "well");
+    assert_eq!(names(&world, world.find_within(here, 3.9, any)), "Bram well");
     assert_eq!(
-        names(&world, world.in_rect(map, Vec2::new(2.0, 0.0), Vec2::splat(9.0), &query("person"))),
+        names(
+            &world,
+            world.find_in_rect(map, Vec2::new(2.0, 0.0), Vec2::splat(9.0), &query("person"))
+        ),
         "Cleo"
     );
-    assert_eq!(world.nearest(here, &query("person where target.gold > 2")), Some(world.id("Cleo")));
-    assert_eq!(world.nearest(here, &query("person where target.gold > 3")), None);
+    assert_eq!(
+        world.find_nearest(here, &query("person where target.gold > 2")),
+        Some(world.id("Cleo"))
+    );
+    assert_eq!(world.find_nearest(here, &query("person where target.gold > 3")), None);
     assert_eq!(
         world.character("Cloe").unwrap_err().to_string(),
         "unknown character `Cloe`; did you mean `Cleo`?"

@@ -210,7 +210,7 @@ fn kinds_extend_kinds_and_spawns_override_them() {
     assert_eq!(world.item(b, "key").unwrap(), 1.into());
     assert!(world.set_bin(b, "gold", 8).is_err(), "the maximum is inherited");
     for query in ["folk", "person"] {
-        assert_eq!(world.all(&world.query(query).unwrap()).len(), 2);
+        assert_eq!(world.find_all(&world.query(query).unwrap()).len(), 2);
     }
     world.play("61 ticks");
     assert_eq!([world.at("A"), world.at("B")], ["m 6,0", "m 0,0"]);

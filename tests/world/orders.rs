@@ -22,7 +22,7 @@ fn trace(events: &[Event]) -> Vec<String> {
     events.iter().filter_map(line).collect()
 }
 
-fn tickets(events: &[Event]) -> Vec<u64> {
+fn tickets(events: &[Event]) -> Vec<townsfolk::Ticket> {
     events
         .iter()
         .filter_map(|e| if let What::Verb { ticket, .. } = e.what { ticket } else { None })
@@ -103,7 +103,10 @@ fn a_refused_command_changes_nothing() {
     assert!(
         world.set_door(townsfolk::Table::new().set("name", "hatch").set("from", "m 0,0")).is_err()
     );
-    assert!(world.despawn(world.id("m")).is_err() && world.finish_verb(bram, 1, Ok(())).is_err());
+    assert!(
+        world.despawn(world.id("m")).is_err()
+            && world.finish_verb(bram, townsfolk::Ticket::from_bits(1), Ok(())).is_err()
+    );
     assert!(world.steer(bram, townsfolk::Vec2::NAN).is_err());
     assert_eq!(world.hash(), before);
     let given = (0..300).take_while(|_| world.order(bram, "wait 1s").is_ok()).count();
@@ -155,9 +158,9 @@ fn commands_that_went_through_bytes_replay_a_game() {
         Command::Spawn(
             Spawn::new("person", "m").handle(u64::MAX).set("behaviour", ["wander", "say \"é\"\n"]),
         ),
-        Command::Order(bram, Order::new("follow Ada").priority(3)),
-        Command::SetTiles(place.into(), "wall".into()),
-        Command::Steer(bram, townsfolk::Vec2::new(0.3, -0.7)),
+        Command::Order { id: bram, order: Order::new("follow Ada").priority(3) },
+        Command::SetTiles { area: place.into(), tile: "wall".into() },
+        Command::Steer { id: bram, direction: townsfolk::Vec2::new(0.3, -0.7) },
     ] {
         let bytes = postcard::to_stdvec(&command).unwrap();
         let reply: Reply = played.apply(command).unwrap();
@@ -165,4 +168,25 @@ fn commands_that_went_through_bytes_replay_a_game() {
         assert_eq!(played.play("2s"), replayed.play("2s"));
     }
     assert_eq!(played.hash(), replayed.hash());
+}
+
+#[test]
+fn a_question_about_one_who_is_gone_is_refused() {
+    let mut world = world(LANE);
+    let (ada, bram) = (world.id("Ada"), world.id("Bram"));
+    world.despawn(ada).unwrap();
+    let errors = [
+        world.items_of(ada).err(),
+        world.claimants(ada).err(),
+        world.topics(ada).err(),
+        world.search_topics(ada, "rain", 1).err(),
+        world.journal(ada).err(),
+        world.talking_to(ada).err(),
+        world.combat_script(ada).err(),
+        world.job_of(ada).err(),
+        world.tribe_of(ada).err(),
+        world.next_technique(ada, bram).err(),
+        world.next_technique(bram, ada).err(),
+    ];
+    assert_eq!(errors, [(); 11].map(|()| Some(townsfolk::Error::Gone(ada))));
 }

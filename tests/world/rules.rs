@@ -79,7 +79,7 @@ fn two_buyers_never_get_the_last_loaf_and_neither_always_wins() {
             buyers.iter().for_each(|&id| _ = world.order(id, "buy").unwrap());
             world.play("5s");
             let mut bread = Vec::new();
-            world.bins("bread", &buyers, &mut bread).unwrap();
+            world.bin_of_each("bread", &buyers, &mut bread).unwrap();
             assert_eq!(bread[0].unwrap() + bread[1].unwrap(), Amount::ONE);
             assert_eq!(value(&world, "Ada.gold + Bram.gold").unwrap(), "8");
             bread[0] == Some(Amount::ONE)
@@ -111,17 +111,21 @@ fn a_claim_is_held_from_enter_to_exit_however_that_comes() {
     let sleep = || step("{ claim = 'nearest bed', do = ['go to target', 'wait 1h'] }");
     world.order(ada, sleep()).unwrap();
     world.play("3s");
-    assert_eq!(world.claimants(bed), [ada]);
+    assert_eq!(world.claimants(bed).unwrap(), [ada]);
     assert_eq!(world.cannot("Bram", sleep()), "there is no free bed that it can reach");
     assert_eq!(world.cannot("Bram", step("{ claim = 'cot', do = 'wait 1s' }")), "no room at cot");
 
     world.order(ada, Order::new("wait 2s").priority(20)).unwrap();
     world.order(bram, sleep()).unwrap();
     world.play("3s");
-    assert_eq!(world.claimants(bed), [bram], "Ada was interrupted, and came back too late");
+    assert_eq!(
+        world.claimants(bed).unwrap(),
+        [bram],
+        "Ada was interrupted, and came back too late"
+    );
     assert_eq!(world.why(ada).unwrap().last_failure.unwrap().failure.kind, FailureKind::Taken);
     world.despawn(bram).unwrap();
-    assert_eq!(world.claimants(bed), []);
+    assert_eq!(world.claimants(bed).unwrap(), []);
 }
 
 #[test]

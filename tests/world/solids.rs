@@ -142,5 +142,8 @@ fn a_file_of_solid_bodies_gathers_round_its_goal() {
     );
     (0..12).for_each(|x| _ = world.spawn(Spawn::new("k", &format!("m {x},4"))).unwrap());
     world.play("60s");
-    assert_eq!(world.within(world.place("m 25,4").unwrap(), 2.3, &Default::default()).len(), 12);
+    assert_eq!(
+        world.find_within(world.place("m 25,4").unwrap(), 2.3, &Default::default()).len(),
+        12
+    );
 }

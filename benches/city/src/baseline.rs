@@ -86,7 +86,11 @@ impl Plan {
         Self {
             streets: Tiles::of(world, world.map("streets").unwrap()),
             buildings: units.iter().map(building).collect(),
-            shops: world.all(&world.query("shop").unwrap()).iter().map(|id| number[id]).collect(),
+            shops: world
+                .find_all(&world.query("shop").unwrap())
+                .iter()
+                .map(|id| number[id])
+                .collect(),
             people: world.characters().iter().map(links).collect(),
         }
     }

@@ -15,8 +15,8 @@ const JUDGED: Range<usize> = 199..300;
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 fn arena(seed: u64, option: &str) -> Outcome<World> {
-    let fighters =
-        std::fs::read_to_string(FIGHTERS)?.replace("script = 3", &format!("script = 3\n{option}"));
+    let fighters = std::fs::read_to_string(FIGHTERS)?
+        .replace("script_size = 3", &format!("script_size = 3\n{option}"));
     let files =
         World::builder().file("map.toml", "maps.yard.size = '9x5'").file("fighters.toml", fighters);
     let mut world = files.seed(seed).build()?;

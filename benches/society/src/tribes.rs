@@ -76,8 +76,8 @@ pub fn run() -> Result<bool, Box<dyn Error>> {
             }
         }
         let world = &mut worlds[1];
-        at_work +=
-            counts * world.characters().iter().filter(|&&id| world.job_of(id).is_some()).count();
+        at_work += counts
+            * world.characters().iter().filter(|&&id| world.job_of(id).unwrap().is_some()).count();
         // Every third second one tribe is robbed, so that planning is a part of the cost.
         if second % 3 == 0 {
             let tribe = world.tribes()[second / 3 % TRIBES];

@@ -81,7 +81,7 @@ pub fn run() {
     world.talk(player, world.find("Ada").unwrap()).unwrap();
     println!(
         "  the first search builds the index in {:.1} ms",
-        1e3 * seconds(|| _ = world.search_topics(player, "a", 1))
+        1e3 * seconds(|| _ = world.search_topics(player, "a", 1).unwrap())
     );
     let sorts: [(_, Query); 4] = [
         ("a prefix of four letters", |words| words[0][..4].into()),
@@ -96,7 +96,9 @@ pub fn run() {
             let (mut found, mut expected) =
                 (Vec::with_capacity(QUERIES), Vec::with_capacity(QUERIES));
             let ours = seconds(|| {
-                found.extend(queries.iter().map(|query| world.search_topics(player, query, SHOWN)))
+                found.extend(
+                    queries.iter().map(|query| world.search_topics(player, query, SHOWN).unwrap()),
+                )
             });
             let scanning = seconds(|| {
                 expected.extend(queries.iter().map(|query| scan(black_box(&titles), query)))

@@ -3,6 +3,22 @@
 //! Add [`TownsfolkPlugin`] and insert a [`Folk`]. Each character then has an entity with a
 //! [`Character`], a [`Pose`] and a `Transform`. Read [`FolkEvent`]s, and write [`FolkCommand`]s or
 //! call the world's own methods.
+//!
+//! ```
+//! # use bevy_app::App;
+//! use townsfolk_bevy::{Folk, Plane, TownsfolkPlugin, townsfolk::World};
+//!
+//! let world = World::from_toml(r#"
+//!     maps.yard.size = "12x4"
+//!     kinds.hen = { speed = 1, behaviour = "wander 3" }
+//!     spawn = [{ kind = "hen", at = "yard 2,2" }]
+//! "#)?;
+//! App::new()
+//!     .add_plugins((bevy_time::TimePlugin, TownsfolkPlugin)) // DefaultPlugins has TimePlugin
+//!     .insert_resource(Folk::new(world, Plane::Upright(16.0)))
+//!     .run();
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 use std::collections::HashMap;
 

@@ -75,8 +75,12 @@ fn the_world_keeps_its_own_rate_and_is_the_one_that_plain_steps_give() {
 fn a_command_moves_the_transform_and_its_events_name_the_entity() {
     let (mut app, ada, entity) = yard(Plane::Upright(16.0));
     app.world_mut().get_mut::<Transform>(entity).unwrap().translation.z = 7.0;
-    app.world_mut().write_message(FolkCommand(Command::Order(ada, Order::new("go to yard 4,2"))));
-    app.world_mut().write_message(FolkCommand(Command::Order(ada, Order::new("fly"))));
+    app.world_mut().write_message(FolkCommand(Command::Order {
+        id: ada,
+        order: Order::new("go to yard 4,2"),
+    }));
+    app.world_mut()
+        .write_message(FolkCommand(Command::Order { id: ada, order: Order::new("fly") }));
     run(&mut app, 10);
     assert_eq!(app.world().get::<Pose>(entity).unwrap().animation, "walk");
     run(&mut app, 100);

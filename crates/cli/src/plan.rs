@@ -96,8 +96,8 @@ fn runs(steps: &[usize]) -> String {
 fn as_json(outcome: &Outcome, order: Option<&PartialOrder>) -> Value {
     let (word, plan, reason) = match outcome {
         Outcome::Found(plan) => ("found", Some(plan), None),
-        Outcome::Impossible(reason) => ("none", None, Some(reason.to_string())),
-        Outcome::GaveUp(reason) => ("gave-up", None, Some(reason.to_string())),
+        Outcome::Impossible(reason) => ("impossible", None, Some(reason.to_string())),
+        Outcome::GaveUp(reason) => ("gave_up", None, Some(reason.to_string())),
     };
     let number = |cost: Amount| match Amount::from_whole(cost.floor()) == Some(cost) {
         true => json!(cost.floor()),

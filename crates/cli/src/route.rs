@@ -59,6 +59,7 @@ pub fn run(args: &Args) -> Result<Output> {
                 }
                 preparing += started.elapsed();
             }
+            _ => anyhow::bail!("the scenario has a row that is neither a query nor a patch"),
         }
     }
 

@@ -61,11 +61,11 @@ fn the_json_gives_each_outcome() {
     let why = "the goal needs nails > 0; nothing raises nails, which is 0";
     assert_eq!(
         json_of("(> (nails) 0)", " --partial-order"),
-        json!({ "outcome": "none", "cost": null, "optimal": false, "steps": [], "reason": why })
+        json!({ "outcome": "impossible", "cost": null, "optimal": false, "steps": [], "reason": why })
     );
     for (flag, cause) in [(" --budget 50", "budget of 50 work"), (" --memory 0", "memory")] {
         let object = json_of("(>= (planks) 99)", flag);
-        assert_eq!(object["outcome"], "gave-up");
+        assert_eq!(object["outcome"], "gave_up");
         assert!(object["reason"].as_str().unwrap().contains(cause), "{object}");
     }
 }

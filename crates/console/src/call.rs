@@ -137,7 +137,8 @@ impl<'a> Call<'a> {
         match (world.find(word), word.rsplit_once('#')) {
             (Ok(id), _) => Ok(id),
             (_, Some((_, number))) => {
-                let found = world.all(&all).into_iter().find(|id| id.index().to_string() == number);
+                let found =
+                    world.find_all(&all).into_iter().find(|id| id.index().to_string() == number);
                 Ok(found.ok_or_else(|| format!("nothing has the number {number}"))?)
             }
             _ if word.eq_ignore_ascii_case("here") => {

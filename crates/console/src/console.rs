@@ -86,7 +86,10 @@ impl Console {
         let files = self.desk.design.files()?.0;
         let world = files.builder(&self.host).build()?;
         let of_kind = || {
-            world.all(&world.query("player").ok()?).into_iter().find(|&id| world.body(id).is_ok())
+            world
+                .find_all(&world.query("player").ok()?)
+                .into_iter()
+                .find(|&id| world.body(id).is_ok())
         };
         (self.desk.player, self.desk.built) =
             (world.character("player").ok().or_else(of_kind), files);

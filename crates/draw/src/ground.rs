@@ -76,7 +76,8 @@ pub(crate) fn tiles(world: &World, surface: &mut dyn Surface, panel: &Panel, vie
 
 fn paths(world: &World, surface: &mut dyn Surface, panel: &Panel) {
     surface.block(panel.corner, panel.corner + panel.size(), FLOOR);
-    for (ends, one_way) in world.paths(panel.map) {
+    for townsfolk::PathInfo { from, to, one_way, .. } in world.paths(panel.map) {
+        let ends = [from.position, to.position];
         let [from, to] = ends.map(|end| panel.pixel(end));
         surface.line(&[from, to], 5.0, PATH);
         [from, to].into_iter().for_each(|end| surface.disc(end, 4.0, WOOD));

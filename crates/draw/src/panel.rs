@@ -51,7 +51,11 @@ impl Panel {
             [area.min, area.max + 1].iter().for_each(|at| cover(area.map, at.as_vec2()));
         }
         for map in world.maps() {
-            world.paths(map).iter().flat_map(|(ends, _)| ends).for_each(|&at| cover(map, at));
+            world
+                .paths(map)
+                .iter()
+                .flat_map(|path| [path.from, path.to])
+                .for_each(|at| cover(map, at.position));
         }
         let panel = |map| {
             let info = world.map_info(map).ok()?;

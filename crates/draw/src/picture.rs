@@ -83,7 +83,7 @@ impl<'a> Picture<'a> {
     /// Tints the zones, and returns the colour of each that is on a map of the picture.
     pub fn zones(&mut self) -> Vec<(String, Colour)> {
         let mut key = Vec::new();
-        for (number, zone) in self.world.zones().into_iter().enumerate() {
+        for (number, zone) in self.world.zones().enumerate() {
             let mut runs: Vec<Area> = Vec::new();
             let cells = self.world.zone_cells(zone).into_iter().flatten();
             for place in cells.filter(|place| self.panels.contains_key(&place.map)) {

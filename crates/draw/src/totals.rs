@@ -91,7 +91,7 @@ impl Totals {
         let values = self.columns.iter().map(|(name, source)| match source {
             Source::Bin => world.total(name),
             Source::Expression => world.evaluate(None, name).map(Option::unwrap_or_default),
-            Source::Count(query) => Ok((world.all(query).len() as i32).into()),
+            Source::Count(query) => Ok((world.find_all(query).len() as i32).into()),
             Source::Ledger(index, entry) => Ok(ledger.get(*index).map(entry).unwrap_or_default()),
         });
         self.rows.push((world.tick(), values.collect::<Result<_, _>>()?));

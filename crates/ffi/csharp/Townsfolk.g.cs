@@ -24,7 +24,7 @@ namespace Townsfolk
         /// </summary>
         public const uint FOLK_VERSION_MAJOR = 0;
         /// <summary>
-        ///  Its second. Before 1.0, the library's has to be the same.
+        ///  Its second. It goes up when the ABI grows.
         /// </summary>
         public const uint FOLK_VERSION_MINOR = 1;
         /// <summary>
@@ -62,7 +62,7 @@ namespace Townsfolk
         public static extern FolkResult folk_complete(FolkWorld* world, byte* line, byte** @out, System.UIntPtr capacity, System.UIntPtr* count, System.UIntPtr* start);
 
         /// <summary>
-        ///  Builds a unit with its top left cell at a place, and pays its kind's `cost`. `out` may be null.
+        ///  Builds a unit with its top left cell at a place, and pays its kind's `build_cost`. `out` may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_build", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FolkResult folk_build(FolkWorld* world, byte* kind, FolkPlace at, ulong* @out);
@@ -80,12 +80,28 @@ namespace Townsfolk
         public static extern FolkResult folk_paint_zone(FolkWorld* world, FolkArea area, byte* zone);
 
         /// <summary>
+        ///  Writes the name of every zone.
+        ///
+        ///  The world owns the names, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_zones", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_zones(FolkWorld* world, byte** @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
         ///  The zone that a place is painted with. It may be empty.
         ///
         ///  The world owns the name, for as long as it lives.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_zone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FolkResult folk_zone(FolkWorld* world, FolkPlace place, byte** @out);
+
+        /// <summary>
+        ///  Writes the name of every layer.
+        ///
+        ///  The world owns the names, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_layers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_layers(FolkWorld* world, byte** @out, System.UIntPtr capacity, System.UIntPtr* count);
 
         /// <summary>
         ///  Writes every amount of a layer, row by row. `area`, which may be null, gets its cells.
@@ -165,10 +181,16 @@ namespace Townsfolk
         public static extern FolkResult folk_next_technique(FolkWorld* world, ulong id, ulong enemy, byte** @out);
 
         /// <summary>
+        ///  Writes the default definition. `size` is that of the struct.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_init_encounter_def", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_init_encounter_def(FolkEncounterDef* def, System.UIntPtr size);
+
+        /// <summary>
         ///  Ends a fighter's encounter, and rewards or punishes the techniques that fired.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_end_encounter", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_end_encounter(FolkWorld* world, ulong id, FolkEncounter* encounter);
+        public static extern FolkResult folk_end_encounter(FolkWorld* world, ulong id, FolkEncounterDef* def);
 
         /// <summary>
         ///  Writes each technique of a fighter's rulebase, with its weight against a type of aggressor.
@@ -191,10 +213,12 @@ namespace Townsfolk
         public static extern FolkResult folk_skirmishes(FolkWorld* world, ulong* @out, System.UIntPtr capacity, System.UIntPtr* count);
 
         /// <summary>
-        ///  Whose turn it is in a skirmish that is under way.
+        ///  How a skirmish that is under way stands.
+        ///
+        ///  The world owns all that `out` points to, until the next call of this function.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "folk_turn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_turn(FolkWorld* world, ulong skirmish, FolkTurn* @out);
+        [DllImport(__DllName, EntryPoint = "folk_skirmish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_skirmish(FolkWorld* world, ulong skirmish, FolkSkirmish* @out);
 
         /// <summary>
         ///  Says whether the host takes the turns of side 0 or 1. If not, they are played as time passes.
@@ -205,8 +229,8 @@ namespace Townsfolk
         /// <summary>
         ///  Writes the cells that a piece can move to, its own first.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "folk_moves_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_moves_of(FolkWorld* world, ulong piece, FolkPlace* @out, System.UIntPtr capacity, System.UIntPtr* count);
+        [DllImport(__DllName, EntryPoint = "folk_piece_moves", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_piece_moves(FolkWorld* world, ulong piece, FolkPlace* @out, System.UIntPtr capacity, System.UIntPtr* count);
 
         /// <summary>
         ///  The cell that a piece would take, and its target from there.
@@ -278,8 +302,8 @@ namespace Townsfolk
         /// <summary>
         ///  Writes one bin of each of `count` things: NaN for one that is gone or lacks the bin.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "folk_bins", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_bins(FolkWorld* world, byte* bin, ulong* ids, System.UIntPtr count, double* @out);
+        [DllImport(__DllName, EntryPoint = "folk_bin_of_each", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_bin_of_each(FolkWorld* world, byte* bin, ulong* ids, System.UIntPtr count, double* @out);
 
         /// <summary>
         ///  Writes where to move each character that has `moved_by = "host"`.
@@ -803,10 +827,16 @@ namespace Townsfolk
         public static extern FolkResult folk_quote_barter(FolkWorld* world, ulong id, ulong partner, FolkDeal* @out);
 
         /// <summary>
-        ///  Posts a job at a thing, or with a `target` of 0 on an area. `tribe` may be 0, and `out` null.
+        ///  Writes the default definition. `size` is that of the struct.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_init_job_def", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_init_job_def(FolkJobDef* def, System.UIntPtr size);
+
+        /// <summary>
+        ///  Posts a job. `out`, which may be null, gets its number.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_post_job", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_post_job(FolkWorld* world, byte* name, ulong target, FolkArea area, ulong tribe, ulong* @out);
+        public static extern FolkResult folk_post_job(FolkWorld* world, FolkJobDef* def, ulong* @out);
 
         /// <summary>
         ///  Takes a job off its board.
@@ -818,7 +848,7 @@ namespace Townsfolk
         ///  Changes how soon a job is claimed.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_set_job_priority", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_set_job_priority(FolkWorld* world, ulong job, short priority);
+        public static extern FolkResult folk_set_job_priority(FolkWorld* world, ulong job, int priority);
 
         /// <summary>
         ///  Writes the jobs on all boards, the oldest first.
@@ -935,16 +965,17 @@ namespace Townsfolk
         public static extern FolkResult folk_interactions(FolkWorld* world, ulong player, FolkInteraction* @out, System.UIntPtr capacity, System.UIntPtr* count);
 
         /// <summary>
-        ///  Does one of them.
+        ///  Does one of them. `out`, which may be null, gets the script that this starts, or 0.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_interact", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_interact(FolkWorld* world, ulong player, ulong on, byte* verb);
+        public static extern FolkResult folk_interact(FolkWorld* world, ulong player, ulong on, byte* verb, uint* @out);
 
         /// <summary>
-        ///  Begins a conversation, at any distance. The greeting or the refusal comes as a prompt.
+        ///  Begins a conversation, at any distance. The greeting or the refusal comes as a prompt. `out`, which
+        ///  may be null, gets its script.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_talk", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_talk(FolkWorld* world, ulong player, ulong speaker);
+        public static extern FolkResult folk_talk(FolkWorld* world, ulong player, ulong speaker, uint* @out);
 
         /// <summary>
         ///  The one with whom a player is talking, or 0.
@@ -962,16 +993,17 @@ namespace Townsfolk
         public static extern FolkResult folk_topics(FolkWorld* world, ulong player, byte* search, FolkTopic* @out, System.UIntPtr capacity, System.UIntPtr* count);
 
         /// <summary>
-        ///  Asks about a topic, by its id. The answer comes as prompts.
+        ///  Asks about a topic, by its id. The answer comes as prompts. `out`, which may be null, gets its
+        ///  script.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_ask", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_ask(FolkWorld* world, ulong player, byte* topic);
+        public static extern FolkResult folk_ask(FolkWorld* world, ulong player, byte* topic, uint* @out);
 
         /// <summary>
-        ///  Offers somebody an item from a player's bag.
+        ///  Offers somebody an item from a player's bag. `out`, which may be null, gets the reply's script.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_give_gift", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_give_gift(FolkWorld* world, ulong player, ulong to, byte* item);
+        public static extern FolkResult folk_give_gift(FolkWorld* world, ulong player, ulong to, byte* item, uint* @out);
 
         /// <summary>
         ///  Ends a player's conversation, if it has one.
@@ -998,6 +1030,22 @@ namespace Townsfolk
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_advance_quest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FolkResult folk_advance_quest(FolkWorld* world, ulong player, byte* quest, byte* stage);
+
+        /// <summary>
+        ///  Writes the languages into which the world is translated.
+        ///
+        ///  The world owns the names, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_languages", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_languages(FolkWorld* world, byte** @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  The language in which text is shown. It is empty if that is as it was written.
+        ///
+        ///  The world owns the name, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_language", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_language(FolkWorld* world, byte** @out);
 
         /// <summary>
         ///  Shows text in a language from now on, or with null as it was written.
@@ -1061,6 +1109,14 @@ namespace Townsfolk
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_label", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern FolkResult folk_label(FolkWorld* world, ulong id, byte* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Writes the name of every kind that the world defines.
+        ///
+        ///  The world owns the names, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_kinds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_kinds(FolkWorld* world, byte** @out, System.UIntPtr capacity, System.UIntPtr* count);
 
         /// <summary>
         ///  The name of a thing's kind.
@@ -1129,6 +1185,14 @@ namespace Townsfolk
         public static extern FolkResult folk_link(FolkWorld* world, ulong id, byte* link, ulong* @out);
 
         /// <summary>
+        ///  Writes each of a thing's links.
+        ///
+        ///  The world owns the names, for as long as it lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_links_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_links_of(FolkWorld* world, ulong id, FolkLink* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
         ///  Points a link at a thing, or with 0 at none.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_set_link", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1149,10 +1213,17 @@ namespace Townsfolk
         public static extern FolkResult folk_apply_effects(FolkWorld* world, ulong actor, ulong target, byte* effects);
 
         /// <summary>
-        ///  The library's version, as `major &lt;&lt; 16 | minor &lt;&lt; 8 | patch`. Compare it with `FOLK_VERSION`.
+        ///  The library's version, as `major &lt;&lt; 16 | minor &lt;&lt; 8 | patch`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern uint folk_version();
+
+        /// <summary>
+        ///  Pass it `FOLK_VERSION`. The result is `FOLK_OK` if this library has all that is in your header: its
+        ///  major version is the same, and its minor version is the same or later.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_check_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_check_version(uint header);
 
         /// <summary>
         ///  Runs one tick. `folk_events` then has what happened in it, and in the commands before it.
@@ -1178,7 +1249,7 @@ namespace Townsfolk
         ///  that one call of it runs. They start as 1 and 16.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_set_pace", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_set_pace(FolkWorld* world, double speed, uint most_ticks);
+        public static extern FolkResult folk_set_pace(FolkWorld* world, double time_scale, uint most_ticks);
 
         /// <summary>
         ///  Sets how many threads a step may use. With 1 the library starts none, and 0 is one for each
@@ -1222,7 +1293,7 @@ namespace Townsfolk
         public static extern FolkResult folk_restore(FolkWorld* world, byte* save, System.UIntPtr count, byte** report);
 
         /// <summary>
-        ///  Carries out any command in its JSON form, as `serde` writes the Rust type `Command`. `reply`
+        ///  Carries out any command in its JSON form, such as `{"despawn": {"id": 4294967303}}`. `reply`
         ///  gets the new id or number, or 0; it may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_apply", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1241,6 +1312,10 @@ namespace Townsfolk
         ///  The carrier.
         /// </summary>
         public ulong id;
+        /// <summary>
+        ///  The unit that sent it, which may be gone.
+        /// </summary>
+        public ulong sender;
         /// <summary>
         ///  The unit that it is bound for or staying at.
         /// </summary>
@@ -1261,6 +1336,10 @@ namespace Townsfolk
         ///  In cells a second of playing time.
         /// </summary>
         public FolkVec2 velocity;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[2];
     }
 
     /// <summary>
@@ -1297,6 +1376,10 @@ namespace Townsfolk
         ///  What carriers hold now.
         /// </summary>
         public double in_transit;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -1365,6 +1448,10 @@ namespace Townsfolk
         ///  How long it takes.
         /// </summary>
         public float seconds;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -1405,11 +1492,16 @@ namespace Townsfolk
     }
 
     /// <summary>
-    ///  How an encounter of the host's own combat went for one fighter.
+    ///  How an encounter of the host's own combat went for one fighter. Start from
+    ///  `folk_default_encounter_def()`.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct FolkEncounter
+    public unsafe partial struct FolkEncounterDef
     {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public System.UIntPtr size;
         /// <summary>
         ///  The techniques of its script that it used.
         /// </summary>
@@ -1419,33 +1511,89 @@ namespace Townsfolk
         /// </summary>
         public System.UIntPtr fired_count;
         /// <summary>
-        ///  How much of its health it kept, from 0 to 1.
+        ///  How much of its health it kept, from 0 to 1. The default, -1, is 1 if it won and else 0.
         /// </summary>
         public float survival;
         /// <summary>
-        ///  How much it took of its share of the enemies' health, from 0 to 1.
+        ///  How much it took of its share of the enemies' health, in the same way.
         /// </summary>
         public float damage;
+        /// <summary>
+        ///  Its fitness outright, from 0 to 1. With the default, -1, that is worked out from the rest.
+        /// </summary>
+        public float fitness;
         /// <summary>
         ///  Whether its team won.
         /// </summary>
         public byte won;
+        /// <summary>
+        ///  Leave it as it is.
+        /// </summary>
+        public fixed byte reserved[3];
     }
 
     /// <summary>
-    ///  Whose turn it is in a skirmish.
+    ///  How a skirmish stands.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct FolkTurn
+    public unsafe partial struct FolkSkirmish
     {
         /// <summary>
-        ///  The side, 0 or 1.
+        ///  The pieces with which side 0 began, less those that have been despawned.
         /// </summary>
-        public uint side;
+        public ulong* first;
         /// <summary>
-        ///  The round, from 1.
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr first_count;
+        /// <summary>
+        ///  The same for side 1.
+        /// </summary>
+        public ulong* second;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr second_count;
+        /// <summary>
+        ///  The pieces that have moved in this turn.
+        /// </summary>
+        public ulong* moved;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr moved_count;
+        /// <summary>
+        ///  The pieces that have attacked in this turn. Once one has, none can move.
+        /// </summary>
+        public ulong* acted;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr acted_count;
+        /// <summary>
+        ///  The side whose turn it is, 0 or 1.
+        /// </summary>
+        public uint turn;
+        /// <summary>
+        ///  From 1. Each side has a turn in a round.
         /// </summary>
         public uint round;
+        /// <summary>
+        ///  The round after which it is a draw.
+        /// </summary>
+        public uint rounds;
+        /// <summary>
+        ///  Whether the host takes the turns of side 0.
+        /// </summary>
+        public byte first_hosted;
+        /// <summary>
+        ///  The same for side 1.
+        /// </summary>
+        public byte second_hosted;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -1463,6 +1611,14 @@ namespace Townsfolk
         /// </summary>
         public byte* technique;
         /// <summary>
+        ///  What the blow is worth, or with no target, minus the cells still to go.
+        /// </summary>
+        public double gain;
+        /// <summary>
+        ///  What the enemies' answers are worth.
+        /// </summary>
+        public double risk;
+        /// <summary>
         ///  What the cell was chosen by.
         /// </summary>
         public double score;
@@ -1470,6 +1626,10 @@ namespace Townsfolk
         ///  The cell to take, which may be its own.
         /// </summary>
         public FolkPlace place;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -1514,6 +1674,10 @@ namespace Townsfolk
         ///  The way that it looks, of length 1.
         /// </summary>
         public FolkVec2 facing;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[2];
     }
 
     /// <summary>
@@ -1550,6 +1714,10 @@ namespace Townsfolk
         ///  How to get there.
         /// </summary>
         public FolkMove movement;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[2];
     }
 
     /// <summary>
@@ -1574,6 +1742,10 @@ namespace Townsfolk
         ///  In seconds of real time, summed over all steps since timing began.
         /// </summary>
         public double seconds;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[2];
     }
 
     /// <summary>
@@ -1610,6 +1782,10 @@ namespace Townsfolk
         ///  Whether the character waits for `folk_finish_verb`.
         /// </summary>
         public byte waits;
+        /// <summary>
+        ///  Room for later fields. It must be zero.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -1634,6 +1810,10 @@ namespace Townsfolk
         ///  How many numbers it takes.
         /// </summary>
         public byte argument_count;
+        /// <summary>
+        ///  Room for later fields. It must be zero.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -1694,6 +1874,10 @@ namespace Townsfolk
         ///  Whether `seed` replaces that of the files.
         /// </summary>
         public byte has_seed;
+        /// <summary>
+        ///  Leave it as it is.
+        /// </summary>
+        public fixed byte reserved[3];
     }
 
     /// <summary>
@@ -1727,6 +1911,10 @@ namespace Townsfolk
         ///  The pixels of one cell down.
         /// </summary>
         public FolkVec2 down;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -1751,6 +1939,10 @@ namespace Townsfolk
         ///  Whether passing it depends on a condition.
         /// </summary>
         public byte conditional;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -1787,6 +1979,10 @@ namespace Townsfolk
         ///  Whether it holds.
         /// </summary>
         public byte reached;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[2];
     }
 
     /// <summary>
@@ -1827,6 +2023,10 @@ namespace Townsfolk
         ///  Whether another goal has this step too.
         /// </summary>
         public byte merged;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -1863,6 +2063,10 @@ namespace Townsfolk
         ///  Whether its next step has lately failed.
         /// </summary>
         public byte blocked;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -1903,6 +2107,14 @@ namespace Townsfolk
         ///  Where the thing is, or else zero.
         /// </summary>
         public FolkPlace place;
+        /// <summary>
+        ///  How the character came by it.
+        /// </summary>
+        public FolkBeliefSource source;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -1931,6 +2143,10 @@ namespace Townsfolk
         ///  Whether it cancels the orders of its priority, instead of waiting behind them.
         /// </summary>
         public byte replaces;
+        /// <summary>
+        ///  Leave it as it is.
+        /// </summary>
+        public fixed byte reserved[3];
     }
 
     /// <summary>
@@ -1967,6 +2183,10 @@ namespace Townsfolk
         ///  Whether it has begun. If so and it does not run, it is suspended.
         /// </summary>
         public byte begun;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2011,6 +2231,10 @@ namespace Townsfolk
         ///  The last action that failed, and why. It may be empty.
         /// </summary>
         public byte* last_failure;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2035,6 +2259,10 @@ namespace Townsfolk
         ///  How many.
         /// </summary>
         public System.UIntPtr bin_count;
+        /// <summary>
+        ///  Room for later fields. It must be zero.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2063,6 +2291,10 @@ namespace Townsfolk
         ///  The kind of thing that is its `target`, or null.
         /// </summary>
         public byte* target;
+        /// <summary>
+        ///  Room for later fields. It must be zero.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2111,6 +2343,10 @@ namespace Townsfolk
         ///  Whether the first plan found will do, which need not be the cheapest.
         /// </summary>
         public byte fast;
+        /// <summary>
+        ///  Leave it as it is.
+        /// </summary>
+        public fixed byte reserved[7];
     }
 
     /// <summary>
@@ -2135,6 +2371,10 @@ namespace Townsfolk
         ///  Whether it is proved the cheapest.
         /// </summary>
         public byte optimal;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2175,6 +2415,10 @@ namespace Townsfolk
         ///  Whether the player has settled where they go.
         /// </summary>
         public byte pinned;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2207,6 +2451,50 @@ namespace Townsfolk
         ///  The difference that either lets the other off.
         /// </summary>
         public double waived;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
+    }
+
+    /// <summary>
+    ///  Work to post. Start from `folk_default_job_def()`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkJobDef
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public System.UIntPtr size;
+        /// <summary>
+        ///  One of the world's `[jobs]`.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The thing at which it is done, or 0.
+        /// </summary>
+        public ulong target;
+        /// <summary>
+        ///  The tribe on whose board it goes, or 0.
+        /// </summary>
+        public ulong tribe;
+        /// <summary>
+        ///  Where it is done, if it has no target.
+        /// </summary>
+        public FolkArea area;
+        /// <summary>
+        ///  Its priority, if `has_priority`. Higher jobs are claimed first.
+        /// </summary>
+        public int priority;
+        /// <summary>
+        ///  Whether `priority` replaces that of the files.
+        /// </summary>
+        public byte has_priority;
+        /// <summary>
+        ///  Leave it as it is.
+        /// </summary>
+        public fixed byte reserved[7];
     }
 
     /// <summary>
@@ -2250,7 +2538,11 @@ namespace Townsfolk
         /// <summary>
         ///  Higher jobs are claimed first.
         /// </summary>
-        public short priority;
+        public int priority;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2276,6 +2568,30 @@ namespace Townsfolk
         /// </summary>
         public System.UIntPtr need_count;
         /// <summary>
+        ///  The sites that it knows of.
+        /// </summary>
+        public ulong* known;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr known_count;
+        /// <summary>
+        ///  The enemies that have lately been reported.
+        /// </summary>
+        public ulong* enemies;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr enemy_count;
+        /// <summary>
+        ///  The stage of its path that it works toward. It may be empty.
+        /// </summary>
+        public byte* next_stage;
+        /// <summary>
+        ///  What its plan is to make true. It is empty if it has no plan.
+        /// </summary>
+        public byte* goal;
+        /// <summary>
         ///  The rules of its plan.
         /// </summary>
         public byte** plan;
@@ -2287,6 +2603,10 @@ namespace Townsfolk
         ///  Whether an enemy has come into its territory.
         /// </summary>
         public byte invaded;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2307,6 +2627,10 @@ namespace Townsfolk
         ///  The byte after their last.
         /// </summary>
         public System.UIntPtr end;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[2];
     }
 
     /// <summary>
@@ -2359,6 +2683,10 @@ namespace Townsfolk
         ///  How many.
         /// </summary>
         public System.UIntPtr link_count;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2379,6 +2707,10 @@ namespace Townsfolk
         ///  Its sort.
         /// </summary>
         public FolkTopicKind kind;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2407,6 +2739,10 @@ namespace Townsfolk
         ///  The item for lack of which it is blocked. It may be empty.
         /// </summary>
         public byte* needs;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2439,6 +2775,10 @@ namespace Townsfolk
         ///  Whether it is over.
         /// </summary>
         public byte done;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2471,6 +2811,10 @@ namespace Townsfolk
         ///  How many.
         /// </summary>
         public System.UIntPtr actor_count;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2487,6 +2831,26 @@ namespace Townsfolk
         ///  The value.
         /// </summary>
         public byte* value;
+    }
+
+    /// <summary>
+    ///  One of a thing's links.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkLink
+    {
+        /// <summary>
+        ///  Its name.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The living thing that it leads to, or 0.
+        /// </summary>
+        public ulong to;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[2];
     }
 
     /// <summary>
@@ -2660,6 +3024,10 @@ namespace Townsfolk
         ///  0 to 59.
         /// </summary>
         public byte second;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[2];
     }
 
 
@@ -2719,188 +3087,188 @@ namespace Townsfolk
         /// <summary>
         ///  A command or a rule spawned `who`.
         /// </summary>
-        FolkEventSpawned,
+        FolkEventSpawned = 0,
         /// <summary>
         ///  It despawned `who`, whose handle was `number`.
         /// </summary>
-        FolkEventDespawned,
+        FolkEventDespawned = 1,
         /// <summary>
         ///  `who` set out, having waited `number` ticks for its route.
         /// </summary>
-        FolkEventDeparted,
+        FolkEventDeparted = 2,
         /// <summary>
         ///  `who` reached the end of a walk.
         /// </summary>
-        FolkEventArrived,
+        FolkEventArrived = 3,
         /// <summary>
         ///  `who` went through a door, from the map `number`.
         /// </summary>
-        FolkEventDoor,
+        FolkEventDoor = 4,
         /// <summary>
         ///  `who` began a `movement` in a side view, `from` and `to` two points in so many `seconds`.
         /// </summary>
-        FolkEventMove,
+        FolkEventMove = 5,
         /// <summary>
         ///  A change to the world cut the route of `who`.
         /// </summary>
-        FolkEventRerouted,
+        FolkEventRerouted = 6,
         /// <summary>
         ///  The animation of `who` is now `name`.
         /// </summary>
-        FolkEventAnimation,
+        FolkEventAnimation = 7,
         /// <summary>
         ///  `who` said `text`.
         /// </summary>
-        FolkEventSay,
+        FolkEventSay = 8,
         /// <summary>
         ///  `who` applied the action `name` to `target`.
         /// </summary>
-        FolkEventApplied,
+        FolkEventApplied = 9,
         /// <summary>
         ///  The action `name` failed, for the reason `text`.
         /// </summary>
-        FolkEventFailed,
+        FolkEventFailed = 10,
         /// <summary>
         ///  The order `number` is over, with an `outcome`, and the reason of a failure in `text`.
         /// </summary>
-        FolkEventOrderEnded,
+        FolkEventOrderEnded = 11,
         /// <summary>
         ///  `who` performs the host's verb `name`, with the arguments `text` and a `target`. If it waits,
         ///  `outcome` is `FOLK_OUTCOME_PENDING` and `number` is the ticket. No filter holds this back.
         /// </summary>
-        FolkEventVerb,
+        FolkEventVerb = 12,
         /// <summary>
         ///  `who` no longer waits on the ticket `number`. No filter holds this back.
         /// </summary>
-        FolkEventVerbStopped,
+        FolkEventVerbStopped = 13,
         /// <summary>
         ///  The action `name` began or resumed. It is left out by default.
         /// </summary>
-        FolkEventEnter,
+        FolkEventEnter = 14,
         /// <summary>
         ///  The action `name` is over, with an `outcome`. It is left out by default.
         /// </summary>
-        FolkEventExit,
+        FolkEventExit = 15,
         /// <summary>
         ///  A rule with the event `name` applied `number` times, to `target`.
         /// </summary>
-        FolkEventSignal,
+        FolkEventSignal = 16,
         /// <summary>
         ///  A rule made `who` a unit of another kind.
         /// </summary>
-        FolkEventBecame,
+        FolkEventBecame = 17,
         /// <summary>
         ///  The script `number`, called `name`, began.
         /// </summary>
-        FolkEventScriptBegan,
+        FolkEventScriptBegan = 18,
         /// <summary>
         ///  It is over, with an `outcome`.
         /// </summary>
-        FolkEventScriptEnded,
+        FolkEventScriptEnded = 19,
         /// <summary>
         ///  The script `number` shows the line `name` with its `text` to the player `target`, or asks a
         ///  question. `folk_prompts` has the rest.
         /// </summary>
-        FolkEventPromptShown,
+        FolkEventPromptShown = 20,
         /// <summary>
         ///  The script `number` no longer waits on what it showed.
         /// </summary>
-        FolkEventPromptCleared,
+        FolkEventPromptCleared = 21,
         /// <summary>
         ///  The player `who` began to talk to `target`.
         /// </summary>
-        FolkEventTalkBegan,
+        FolkEventTalkBegan = 22,
         /// <summary>
         ///  That conversation is over.
         /// </summary>
-        FolkEventTalkEnded,
+        FolkEventTalkEnded = 23,
         /// <summary>
         ///  The player `who` learned the topic `name`.
         /// </summary>
-        FolkEventLearned,
+        FolkEventLearned = 24,
         /// <summary>
         ///  The player `who` reached the stage `text` of the quest `name`. Unless that is an ending,
         ///  `outcome` is `FOLK_OUTCOME_PENDING`.
         /// </summary>
-        FolkEventQuest,
+        FolkEventQuest = 25,
         /// <summary>
         ///  The state machine of `who` went to the state `name`.
         /// </summary>
-        FolkEventState,
+        FolkEventState = 26,
         /// <summary>
         ///  `who` reached the goal `name`, or a step on the way to one.
         /// </summary>
-        FolkEventGoalReached,
+        FolkEventGoalReached = 27,
         /// <summary>
         ///  `who` told `target` news of the thing whose id is `number`.
         /// </summary>
-        FolkEventTold,
+        FolkEventTold = 28,
         /// <summary>
         ///  `who` reacted to `name`, which `target` caused.
         /// </summary>
-        FolkEventReacted,
+        FolkEventReacted = 29,
         /// <summary>
         ///  `who` looted, sold to or bartered with `target`, and paid `amount`, which may be negative.
         /// </summary>
-        FolkEventTraded,
+        FolkEventTraded = 30,
         /// <summary>
         ///  `who` put down what it carried, as the pile `target`.
         /// </summary>
-        FolkEventDropped,
+        FolkEventDropped = 31,
         /// <summary>
         ///  The job `number`, called `name`, was posted at `who`, for the tribe `target`.
         /// </summary>
-        FolkEventJobPosted,
+        FolkEventJobPosted = 32,
         /// <summary>
         ///  `who` took that job.
         /// </summary>
-        FolkEventJobClaimed,
+        FolkEventJobClaimed = 33,
         /// <summary>
         ///  `who` laid it down unfinished.
         /// </summary>
-        FolkEventJobLeft,
+        FolkEventJobLeft = 34,
         /// <summary>
         ///  It is off the board of the tribe `target`, with an `outcome`.
         /// </summary>
-        FolkEventJobEnded,
+        FolkEventJobEnded = 35,
         /// <summary>
         ///  `who` told the tribe `target` of the thing whose id is `number`. `name` is `resource`,
         ///  `enemy`, `help` or `invasion`.
         /// </summary>
-        FolkEventReported,
+        FolkEventReported = 36,
         /// <summary>
         ///  The need `name` of the tribe `who` has become critical.
         /// </summary>
-        FolkEventCrisis,
+        FolkEventCrisis = 37,
         /// <summary>
         ///  The tribe `who` made a plan of `number` steps for the goal `name`.
         /// </summary>
-        FolkEventPlanned,
+        FolkEventPlanned = 38,
         /// <summary>
         ///  No rule of the tribe `who` can restore the need `name`, for the reason `text`.
         /// </summary>
-        FolkEventHopeless,
+        FolkEventHopeless = 39,
         /// <summary>
         ///  The tribe `who` reached the stage `name`.
         /// </summary>
-        FolkEventEvolved,
+        FolkEventEvolved = 40,
         /// <summary>
         ///  The piece `who` stepped `from` one cell `to` another.
         /// </summary>
-        FolkEventStepped,
+        FolkEventStepped = 41,
         /// <summary>
         ///  `who` used the technique `name` on `target`, for `amount` of damage. `text` is `miss`, `hit`
         ///  or `critical`.
         /// </summary>
-        FolkEventStruck,
+        FolkEventStruck = 42,
         /// <summary>
         ///  The encounter of `who` with the type `name` is over, with `amount` as its fitness.
         /// </summary>
-        FolkEventFought,
+        FolkEventFought = 43,
         /// <summary>
         ///  The skirmish `number` is over. `amount` is the side that won, or -1 for a draw.
         /// </summary>
-        FolkEventSkirmishEnded,
+        FolkEventSkirmishEnded = 44,
     }
 
     /// <summary>
@@ -2911,23 +3279,23 @@ namespace Townsfolk
         /// <summary>
         ///  It succeeded, or the event has no outcome.
         /// </summary>
-        FolkOutcomeDone,
+        FolkOutcomeDone = 0,
         /// <summary>
         ///  It failed.
         /// </summary>
-        FolkOutcomeFailed,
+        FolkOutcomeFailed = 1,
         /// <summary>
         ///  A higher order displaced it, and it will go on.
         /// </summary>
-        FolkOutcomeSuspended,
+        FolkOutcomeSuspended = 2,
         /// <summary>
         ///  It was cancelled, or its character was despawned.
         /// </summary>
-        FolkOutcomeCancelled,
+        FolkOutcomeCancelled = 3,
         /// <summary>
         ///  It is not over.
         /// </summary>
-        FolkOutcomePending,
+        FolkOutcomePending = 4,
     }
 
     /// <summary>
@@ -2938,19 +3306,42 @@ namespace Townsfolk
         /// <summary>
         ///  Tiles seen from above.
         /// </summary>
-        FolkLayoutGrid,
+        FolkLayoutGrid = 0,
         /// <summary>
         ///  Tiles seen from the side, with gravity.
         /// </summary>
-        FolkLayoutSide,
+        FolkLayoutSide = 1,
         /// <summary>
         ///  Named points joined by paths.
         /// </summary>
-        FolkLayoutNetwork,
+        FolkLayoutNetwork = 2,
         /// <summary>
         ///  Open ground.
         /// </summary>
-        FolkLayoutOpen,
+        FolkLayoutOpen = 3,
+    }
+
+    /// <summary>
+    ///  How a character came by a belief.
+    /// </summary>
+    public enum FolkBeliefSource : int
+    {
+        /// <summary>
+        ///  It knew it from the start.
+        /// </summary>
+        FolkBeliefGiven = 0,
+        /// <summary>
+        ///  It saw it.
+        /// </summary>
+        FolkBeliefSeen = 1,
+        /// <summary>
+        ///  It heard a noise.
+        /// </summary>
+        FolkBeliefHeard = 2,
+        /// <summary>
+        ///  Someone told it, truly or not.
+        /// </summary>
+        FolkBeliefTold = 3,
     }
 
     /// <summary>
@@ -2961,15 +3352,15 @@ namespace Townsfolk
         /// <summary>
         ///  What it keeps.
         /// </summary>
-        FolkBagHold,
+        FolkBagHold = 0,
         /// <summary>
         ///  What it chooses its equipment from.
         /// </summary>
-        FolkBagEquip,
+        FolkBagEquip = 1,
         /// <summary>
         ///  What it sells and barters.
         /// </summary>
-        FolkBagTrade,
+        FolkBagTrade = 2,
     }
 
     /// <summary>
@@ -2980,23 +3371,23 @@ namespace Townsfolk
         /// <summary>
         ///  Something that is said. `folk_continue` ends it early.
         /// </summary>
-        FolkPromptLine,
+        FolkPromptLine = 0,
         /// <summary>
         ///  A dialogue box, which stays until `folk_continue`.
         /// </summary>
-        FolkPromptBox,
+        FolkPromptBox = 1,
         /// <summary>
         ///  A question for `folk_choose_option`.
         /// </summary>
-        FolkPromptChoice,
+        FolkPromptChoice = 2,
         /// <summary>
         ///  A question for `folk_answer_number`.
         /// </summary>
-        FolkPromptNumber,
+        FolkPromptNumber = 3,
         /// <summary>
         ///  A question for `folk_answer_text`.
         /// </summary>
-        FolkPromptText,
+        FolkPromptText = 4,
     }
 
     /// <summary>
@@ -3007,23 +3398,23 @@ namespace Townsfolk
         /// <summary>
         ///  One that the world's writers made.
         /// </summary>
-        FolkTopicWritten,
+        FolkTopicWritten = 0,
         /// <summary>
         ///  The speaker's job, its home, or the news.
         /// </summary>
-        FolkTopicPersonal,
+        FolkTopicPersonal = 1,
         /// <summary>
         ///  The way to a place.
         /// </summary>
-        FolkTopicWay,
+        FolkTopicWay = 2,
         /// <summary>
         ///  Where someone is.
         /// </summary>
-        FolkTopicWhereabouts,
+        FolkTopicWhereabouts = 3,
         /// <summary>
         ///  An attempt to be liked.
         /// </summary>
-        FolkTopicPersuasion,
+        FolkTopicPersuasion = 4,
     }
 
     /// <summary>
@@ -3034,19 +3425,19 @@ namespace Townsfolk
         /// <summary>
         ///  Over the ground.
         /// </summary>
-        FolkMoveWalk,
+        FolkMoveWalk = 0,
         /// <summary>
         ///  Off an edge or through a platform.
         /// </summary>
-        FolkMoveDrop,
+        FolkMoveDrop = 1,
         /// <summary>
         ///  In an arc.
         /// </summary>
-        FolkMoveJump,
+        FolkMoveJump = 2,
         /// <summary>
         ///  On a ladder.
         /// </summary>
-        FolkMoveClimb,
+        FolkMoveClimb = 3,
     }
 
 

@@ -9,6 +9,9 @@
  *            of capacity 0 asks for it. The count of a text leaves out its zero.
  * Pointers   Null is an error unless it is said to be allowed. One that dangles cannot be detected.
  * Threads    Worlds share nothing. A call on a world that is in another call gets FOLK_BUSY.
+ * Growth     A program built with this header works with any later library of its major version.
+ *            Enums gain values, so pass over those that you do not know. `reserved` is room for
+ *            later fields: ignore it in what you get, and zero it in an array that you pass.
  */
 
 #ifndef TOWNSFOLK_H
@@ -23,7 +26,7 @@
 #define FOLK_VERSION_MAJOR 0
 
 /**
- * Its second. Before 1.0, the library's has to be the same.
+ * Its second. It goes up when the ABI grows.
  */
 #define FOLK_VERSION_MINOR 1
 
@@ -101,188 +104,188 @@ enum FolkEventKind
   /**
    * A command or a rule spawned `who`.
    */
-  FOLK_EVENT_SPAWNED,
+  FOLK_EVENT_SPAWNED = 0,
   /**
    * It despawned `who`, whose handle was `number`.
    */
-  FOLK_EVENT_DESPAWNED,
+  FOLK_EVENT_DESPAWNED = 1,
   /**
    * `who` set out, having waited `number` ticks for its route.
    */
-  FOLK_EVENT_DEPARTED,
+  FOLK_EVENT_DEPARTED = 2,
   /**
    * `who` reached the end of a walk.
    */
-  FOLK_EVENT_ARRIVED,
+  FOLK_EVENT_ARRIVED = 3,
   /**
    * `who` went through a door, from the map `number`.
    */
-  FOLK_EVENT_DOOR,
+  FOLK_EVENT_DOOR = 4,
   /**
    * `who` began a `movement` in a side view, `from` and `to` two points in so many `seconds`.
    */
-  FOLK_EVENT_MOVE,
+  FOLK_EVENT_MOVE = 5,
   /**
    * A change to the world cut the route of `who`.
    */
-  FOLK_EVENT_REROUTED,
+  FOLK_EVENT_REROUTED = 6,
   /**
    * The animation of `who` is now `name`.
    */
-  FOLK_EVENT_ANIMATION,
+  FOLK_EVENT_ANIMATION = 7,
   /**
    * `who` said `text`.
    */
-  FOLK_EVENT_SAY,
+  FOLK_EVENT_SAY = 8,
   /**
    * `who` applied the action `name` to `target`.
    */
-  FOLK_EVENT_APPLIED,
+  FOLK_EVENT_APPLIED = 9,
   /**
    * The action `name` failed, for the reason `text`.
    */
-  FOLK_EVENT_FAILED,
+  FOLK_EVENT_FAILED = 10,
   /**
    * The order `number` is over, with an `outcome`, and the reason of a failure in `text`.
    */
-  FOLK_EVENT_ORDER_ENDED,
+  FOLK_EVENT_ORDER_ENDED = 11,
   /**
    * `who` performs the host's verb `name`, with the arguments `text` and a `target`. If it waits,
    * `outcome` is `FOLK_OUTCOME_PENDING` and `number` is the ticket. No filter holds this back.
    */
-  FOLK_EVENT_VERB,
+  FOLK_EVENT_VERB = 12,
   /**
    * `who` no longer waits on the ticket `number`. No filter holds this back.
    */
-  FOLK_EVENT_VERB_STOPPED,
+  FOLK_EVENT_VERB_STOPPED = 13,
   /**
    * The action `name` began or resumed. It is left out by default.
    */
-  FOLK_EVENT_ENTER,
+  FOLK_EVENT_ENTER = 14,
   /**
    * The action `name` is over, with an `outcome`. It is left out by default.
    */
-  FOLK_EVENT_EXIT,
+  FOLK_EVENT_EXIT = 15,
   /**
    * A rule with the event `name` applied `number` times, to `target`.
    */
-  FOLK_EVENT_SIGNAL,
+  FOLK_EVENT_SIGNAL = 16,
   /**
    * A rule made `who` a unit of another kind.
    */
-  FOLK_EVENT_BECAME,
+  FOLK_EVENT_BECAME = 17,
   /**
    * The script `number`, called `name`, began.
    */
-  FOLK_EVENT_SCRIPT_BEGAN,
+  FOLK_EVENT_SCRIPT_BEGAN = 18,
   /**
    * It is over, with an `outcome`.
    */
-  FOLK_EVENT_SCRIPT_ENDED,
+  FOLK_EVENT_SCRIPT_ENDED = 19,
   /**
    * The script `number` shows the line `name` with its `text` to the player `target`, or asks a
    * question. `folk_prompts` has the rest.
    */
-  FOLK_EVENT_PROMPT_SHOWN,
+  FOLK_EVENT_PROMPT_SHOWN = 20,
   /**
    * The script `number` no longer waits on what it showed.
    */
-  FOLK_EVENT_PROMPT_CLEARED,
+  FOLK_EVENT_PROMPT_CLEARED = 21,
   /**
    * The player `who` began to talk to `target`.
    */
-  FOLK_EVENT_TALK_BEGAN,
+  FOLK_EVENT_TALK_BEGAN = 22,
   /**
    * That conversation is over.
    */
-  FOLK_EVENT_TALK_ENDED,
+  FOLK_EVENT_TALK_ENDED = 23,
   /**
    * The player `who` learned the topic `name`.
    */
-  FOLK_EVENT_LEARNED,
+  FOLK_EVENT_LEARNED = 24,
   /**
    * The player `who` reached the stage `text` of the quest `name`. Unless that is an ending,
    * `outcome` is `FOLK_OUTCOME_PENDING`.
    */
-  FOLK_EVENT_QUEST,
+  FOLK_EVENT_QUEST = 25,
   /**
    * The state machine of `who` went to the state `name`.
    */
-  FOLK_EVENT_STATE,
+  FOLK_EVENT_STATE = 26,
   /**
    * `who` reached the goal `name`, or a step on the way to one.
    */
-  FOLK_EVENT_GOAL_REACHED,
+  FOLK_EVENT_GOAL_REACHED = 27,
   /**
    * `who` told `target` news of the thing whose id is `number`.
    */
-  FOLK_EVENT_TOLD,
+  FOLK_EVENT_TOLD = 28,
   /**
    * `who` reacted to `name`, which `target` caused.
    */
-  FOLK_EVENT_REACTED,
+  FOLK_EVENT_REACTED = 29,
   /**
    * `who` looted, sold to or bartered with `target`, and paid `amount`, which may be negative.
    */
-  FOLK_EVENT_TRADED,
+  FOLK_EVENT_TRADED = 30,
   /**
    * `who` put down what it carried, as the pile `target`.
    */
-  FOLK_EVENT_DROPPED,
+  FOLK_EVENT_DROPPED = 31,
   /**
    * The job `number`, called `name`, was posted at `who`, for the tribe `target`.
    */
-  FOLK_EVENT_JOB_POSTED,
+  FOLK_EVENT_JOB_POSTED = 32,
   /**
    * `who` took that job.
    */
-  FOLK_EVENT_JOB_CLAIMED,
+  FOLK_EVENT_JOB_CLAIMED = 33,
   /**
    * `who` laid it down unfinished.
    */
-  FOLK_EVENT_JOB_LEFT,
+  FOLK_EVENT_JOB_LEFT = 34,
   /**
    * It is off the board of the tribe `target`, with an `outcome`.
    */
-  FOLK_EVENT_JOB_ENDED,
+  FOLK_EVENT_JOB_ENDED = 35,
   /**
    * `who` told the tribe `target` of the thing whose id is `number`. `name` is `resource`,
    * `enemy`, `help` or `invasion`.
    */
-  FOLK_EVENT_REPORTED,
+  FOLK_EVENT_REPORTED = 36,
   /**
    * The need `name` of the tribe `who` has become critical.
    */
-  FOLK_EVENT_CRISIS,
+  FOLK_EVENT_CRISIS = 37,
   /**
    * The tribe `who` made a plan of `number` steps for the goal `name`.
    */
-  FOLK_EVENT_PLANNED,
+  FOLK_EVENT_PLANNED = 38,
   /**
    * No rule of the tribe `who` can restore the need `name`, for the reason `text`.
    */
-  FOLK_EVENT_HOPELESS,
+  FOLK_EVENT_HOPELESS = 39,
   /**
    * The tribe `who` reached the stage `name`.
    */
-  FOLK_EVENT_EVOLVED,
+  FOLK_EVENT_EVOLVED = 40,
   /**
    * The piece `who` stepped `from` one cell `to` another.
    */
-  FOLK_EVENT_STEPPED,
+  FOLK_EVENT_STEPPED = 41,
   /**
    * `who` used the technique `name` on `target`, for `amount` of damage. `text` is `miss`, `hit`
    * or `critical`.
    */
-  FOLK_EVENT_STRUCK,
+  FOLK_EVENT_STRUCK = 42,
   /**
    * The encounter of `who` with the type `name` is over, with `amount` as its fitness.
    */
-  FOLK_EVENT_FOUGHT,
+  FOLK_EVENT_FOUGHT = 43,
   /**
    * The skirmish `number` is over. `amount` is the side that won, or -1 for a draw.
    */
-  FOLK_EVENT_SKIRMISH_ENDED,
+  FOLK_EVENT_SKIRMISH_ENDED = 44,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -303,23 +306,23 @@ enum FolkOutcome
   /**
    * It succeeded, or the event has no outcome.
    */
-  FOLK_OUTCOME_DONE,
+  FOLK_OUTCOME_DONE = 0,
   /**
    * It failed.
    */
-  FOLK_OUTCOME_FAILED,
+  FOLK_OUTCOME_FAILED = 1,
   /**
    * A higher order displaced it, and it will go on.
    */
-  FOLK_OUTCOME_SUSPENDED,
+  FOLK_OUTCOME_SUSPENDED = 2,
   /**
    * It was cancelled, or its character was despawned.
    */
-  FOLK_OUTCOME_CANCELLED,
+  FOLK_OUTCOME_CANCELLED = 3,
   /**
    * It is not over.
    */
-  FOLK_OUTCOME_PENDING,
+  FOLK_OUTCOME_PENDING = 4,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -340,19 +343,19 @@ enum FolkMove
   /**
    * Over the ground.
    */
-  FOLK_MOVE_WALK,
+  FOLK_MOVE_WALK = 0,
   /**
    * Off an edge or through a platform.
    */
-  FOLK_MOVE_DROP,
+  FOLK_MOVE_DROP = 1,
   /**
    * In an arc.
    */
-  FOLK_MOVE_JUMP,
+  FOLK_MOVE_JUMP = 2,
   /**
    * On a ladder.
    */
-  FOLK_MOVE_CLIMB,
+  FOLK_MOVE_CLIMB = 3,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -373,25 +376,58 @@ enum FolkLayout
   /**
    * Tiles seen from above.
    */
-  FOLK_LAYOUT_GRID,
+  FOLK_LAYOUT_GRID = 0,
   /**
    * Tiles seen from the side, with gravity.
    */
-  FOLK_LAYOUT_SIDE,
+  FOLK_LAYOUT_SIDE = 1,
   /**
    * Named points joined by paths.
    */
-  FOLK_LAYOUT_NETWORK,
+  FOLK_LAYOUT_NETWORK = 2,
   /**
    * Open ground.
    */
-  FOLK_LAYOUT_OPEN,
+  FOLK_LAYOUT_OPEN = 3,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
 typedef enum FolkLayout FolkLayout;
 #else
 typedef int32_t FolkLayout;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
+ * How a character came by a belief.
+ */
+enum FolkBeliefSource
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  /**
+   * It knew it from the start.
+   */
+  FOLK_BELIEF_GIVEN = 0,
+  /**
+   * It saw it.
+   */
+  FOLK_BELIEF_SEEN = 1,
+  /**
+   * It heard a noise.
+   */
+  FOLK_BELIEF_HEARD = 2,
+  /**
+   * Someone told it, truly or not.
+   */
+  FOLK_BELIEF_TOLD = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum FolkBeliefSource FolkBeliefSource;
+#else
+typedef int32_t FolkBeliefSource;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -406,15 +442,15 @@ enum FolkBag
   /**
    * What it keeps.
    */
-  FOLK_BAG_HOLD,
+  FOLK_BAG_HOLD = 0,
   /**
    * What it chooses its equipment from.
    */
-  FOLK_BAG_EQUIP,
+  FOLK_BAG_EQUIP = 1,
   /**
    * What it sells and barters.
    */
-  FOLK_BAG_TRADE,
+  FOLK_BAG_TRADE = 2,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -435,23 +471,23 @@ enum FolkPromptKind
   /**
    * Something that is said. `folk_continue` ends it early.
    */
-  FOLK_PROMPT_LINE,
+  FOLK_PROMPT_LINE = 0,
   /**
    * A dialogue box, which stays until `folk_continue`.
    */
-  FOLK_PROMPT_BOX,
+  FOLK_PROMPT_BOX = 1,
   /**
    * A question for `folk_choose_option`.
    */
-  FOLK_PROMPT_CHOICE,
+  FOLK_PROMPT_CHOICE = 2,
   /**
    * A question for `folk_answer_number`.
    */
-  FOLK_PROMPT_NUMBER,
+  FOLK_PROMPT_NUMBER = 3,
   /**
    * A question for `folk_answer_text`.
    */
-  FOLK_PROMPT_TEXT,
+  FOLK_PROMPT_TEXT = 4,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -472,23 +508,23 @@ enum FolkTopicKind
   /**
    * One that the world's writers made.
    */
-  FOLK_TOPIC_WRITTEN,
+  FOLK_TOPIC_WRITTEN = 0,
   /**
    * The speaker's job, its home, or the news.
    */
-  FOLK_TOPIC_PERSONAL,
+  FOLK_TOPIC_PERSONAL = 1,
   /**
    * The way to a place.
    */
-  FOLK_TOPIC_WAY,
+  FOLK_TOPIC_WAY = 2,
   /**
    * Where someone is.
    */
-  FOLK_TOPIC_WHEREABOUTS,
+  FOLK_TOPIC_WHEREABOUTS = 3,
   /**
    * An attempt to be liked.
    */
-  FOLK_TOPIC_PERSUASION,
+  FOLK_TOPIC_PERSUASION = 4,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -617,6 +653,10 @@ typedef struct FolkAccount {
    * What carriers hold now.
    */
   double in_transit;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkAccount;
 
 /**
@@ -627,6 +667,10 @@ typedef struct FolkCarrier {
    * The carrier.
    */
   FolkId id;
+  /**
+   * The unit that sent it, which may be gone.
+   */
+  FolkId sender;
   /**
    * The unit that it is bound for or staying at.
    */
@@ -647,6 +691,10 @@ typedef struct FolkCarrier {
    * In cells a second of playing time.
    */
   struct FolkVec2 velocity;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[2];
 } FolkCarrier;
 
 /**
@@ -713,6 +761,10 @@ typedef struct FolkEvent {
    * How long it takes.
    */
   float seconds;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkEvent;
 
 /**
@@ -756,9 +808,14 @@ typedef struct FolkFilterDef {
 typedef uint8_t FolkBool;
 
 /**
- * How an encounter of the host's own combat went for one fighter.
+ * How an encounter of the host's own combat went for one fighter. Start from
+ * `folk_default_encounter_def()`.
  */
-typedef struct FolkEncounter {
+typedef struct FolkEncounterDef {
+  /**
+   * The size of this struct.
+   */
+  size_t size;
   /**
    * The techniques of its script that it used.
    */
@@ -768,18 +825,26 @@ typedef struct FolkEncounter {
    */
   size_t fired_count;
   /**
-   * How much of its health it kept, from 0 to 1.
+   * How much of its health it kept, from 0 to 1. The default, -1, is 1 if it won and else 0.
    */
   float survival;
   /**
-   * How much it took of its share of the enemies' health, from 0 to 1.
+   * How much it took of its share of the enemies' health, in the same way.
    */
   float damage;
+  /**
+   * Its fitness outright, from 0 to 1. With the default, -1, that is worked out from the rest.
+   */
+  float fitness;
   /**
    * Whether its team won.
    */
   FolkBool won;
-} FolkEncounter;
+  /**
+   * Leave it as it is.
+   */
+  uint8_t reserved[3];
+} FolkEncounterDef;
 
 /**
  * A bin or an item, and how much of it there is.
@@ -796,18 +861,66 @@ typedef struct FolkAmount {
 } FolkAmount;
 
 /**
- * Whose turn it is in a skirmish.
+ * How a skirmish stands.
  */
-typedef struct FolkTurn {
+typedef struct FolkSkirmish {
   /**
-   * The side, 0 or 1.
+   * The pieces with which side 0 began, less those that have been despawned.
    */
-  uint32_t side;
+  const FolkId *first;
   /**
-   * The round, from 1.
+   * How many.
+   */
+  size_t first_count;
+  /**
+   * The same for side 1.
+   */
+  const FolkId *second;
+  /**
+   * How many.
+   */
+  size_t second_count;
+  /**
+   * The pieces that have moved in this turn.
+   */
+  const FolkId *moved;
+  /**
+   * How many.
+   */
+  size_t moved_count;
+  /**
+   * The pieces that have attacked in this turn. Once one has, none can move.
+   */
+  const FolkId *acted;
+  /**
+   * How many.
+   */
+  size_t acted_count;
+  /**
+   * The side whose turn it is, 0 or 1.
+   */
+  uint32_t turn;
+  /**
+   * From 1. Each side has a turn in a round.
    */
   uint32_t round;
-} FolkTurn;
+  /**
+   * The round after which it is a draw.
+   */
+  uint32_t rounds;
+  /**
+   * Whether the host takes the turns of side 0.
+   */
+  FolkBool first_hosted;
+  /**
+   * The same for side 1.
+   */
+  FolkBool second_hosted;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
+} FolkSkirmish;
 
 /**
  * A piece's best move.
@@ -822,6 +935,14 @@ typedef struct FolkAdvice {
    */
   const char *technique;
   /**
+   * What the blow is worth, or with no target, minus the cells still to go.
+   */
+  double gain;
+  /**
+   * What the enemies' answers are worth.
+   */
+  double risk;
+  /**
    * What the cell was chosen by.
    */
   double score;
@@ -829,6 +950,10 @@ typedef struct FolkAdvice {
    * The cell to take, which may be its own.
    */
   struct FolkPlace place;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkAdvice;
 
 /**
@@ -871,6 +996,10 @@ typedef struct FolkBody {
    * The way that it looks, of length 1.
    */
   struct FolkVec2 facing;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[2];
 } FolkBody;
 
 /**
@@ -905,6 +1034,10 @@ typedef struct FolkHeading {
    * How to get there.
    */
   FolkMove movement;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[2];
 } FolkHeading;
 
 /**
@@ -919,6 +1052,10 @@ typedef struct FolkStageCost {
    * In seconds of real time, summed over all steps since timing began.
    */
   double seconds;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[2];
 } FolkStageCost;
 
 /**
@@ -951,6 +1088,10 @@ typedef struct FolkVerb {
    * Whether the character waits for `folk_finish_verb`.
    */
   FolkBool waits;
+  /**
+   * Room for later fields. It must be zero.
+   */
+  uint64_t reserved[4];
 } FolkVerb;
 
 /**
@@ -979,6 +1120,10 @@ typedef struct FolkFunction {
    * How many numbers it takes.
    */
   uint8_t argument_count;
+  /**
+   * Room for later fields. It must be zero.
+   */
+  uint64_t reserved[4];
 } FolkFunction;
 
 /**
@@ -1037,6 +1182,10 @@ typedef struct FolkWorldDef {
    * Whether `seed` replaces that of the files.
    */
   FolkBool has_seed;
+  /**
+   * Leave it as it is.
+   */
+  uint8_t reserved[3];
 } FolkWorldDef;
 
 /**
@@ -1068,6 +1217,10 @@ typedef struct FolkMapInfo {
    * The pixels of one cell down.
    */
   struct FolkVec2 down;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkMapInfo;
 
 /**
@@ -1090,6 +1243,10 @@ typedef struct FolkDoor {
    * Whether passing it depends on a condition.
    */
   FolkBool conditional;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkDoor;
 
 /**
@@ -1122,6 +1279,10 @@ typedef struct FolkBranch {
    * Whether it holds.
    */
   FolkBool reached;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[2];
 } FolkBranch;
 
 /**
@@ -1160,6 +1321,10 @@ typedef struct FolkGoalStep {
    * Whether another goal has this step too.
    */
   FolkBool merged;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkGoalStep;
 
 /**
@@ -1194,6 +1359,10 @@ typedef struct FolkGoal {
    * Whether its next step has lately failed.
    */
   FolkBool blocked;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkGoal;
 
 /**
@@ -1232,6 +1401,14 @@ typedef struct FolkBelief {
    * Where the thing is, or else zero.
    */
   struct FolkPlace place;
+  /**
+   * How the character came by it.
+   */
+  FolkBeliefSource source;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkBelief;
 
 /**
@@ -1258,6 +1435,10 @@ typedef struct FolkOrderDef {
    * Whether it cancels the orders of its priority, instead of waiting behind them.
    */
   FolkBool replaces;
+  /**
+   * Leave it as it is.
+   */
+  uint8_t reserved[3];
 } FolkOrderDef;
 
 /**
@@ -1292,6 +1473,10 @@ typedef struct FolkOrderWhy {
    * Whether it has begun. If so and it does not run, it is suspended.
    */
   FolkBool begun;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkOrderWhy;
 
 /**
@@ -1334,6 +1519,10 @@ typedef struct FolkWhy {
    * The last action that failed, and why. It may be empty.
    */
   const char *last_failure;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkWhy;
 
 /**
@@ -1356,6 +1545,10 @@ typedef struct FolkPlanThing {
    * How many.
    */
   size_t bin_count;
+  /**
+   * Room for later fields. It must be zero.
+   */
+  uint64_t reserved[4];
 } FolkPlanThing;
 
 /**
@@ -1382,6 +1575,10 @@ typedef struct FolkPlanRule {
    * The kind of thing that is its `target`, or null.
    */
   const char *target;
+  /**
+   * Room for later fields. It must be zero.
+   */
+  uint64_t reserved[4];
 } FolkPlanRule;
 
 /**
@@ -1428,6 +1625,10 @@ typedef struct FolkPlanDef {
    * Whether the first plan found will do, which need not be the cheapest.
    */
   FolkBool fast;
+  /**
+   * Leave it as it is.
+   */
+  uint8_t reserved[7];
 } FolkPlanDef;
 
 /**
@@ -1450,6 +1651,10 @@ typedef struct FolkPlan {
    * Whether it is proved the cheapest.
    */
   FolkBool optimal;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkPlan;
 
 /**
@@ -1480,6 +1685,10 @@ typedef struct FolkStack {
    * Whether the player has settled where they go.
    */
   FolkBool pinned;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkStack;
 
 /**
@@ -1510,7 +1719,49 @@ typedef struct FolkDeal {
    * The difference that either lets the other off.
    */
   double waived;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkDeal;
+
+/**
+ * Work to post. Start from `folk_default_job_def()`.
+ */
+typedef struct FolkJobDef {
+  /**
+   * The size of this struct.
+   */
+  size_t size;
+  /**
+   * One of the world's `[jobs]`.
+   */
+  const char *name;
+  /**
+   * The thing at which it is done, or 0.
+   */
+  FolkId target;
+  /**
+   * The tribe on whose board it goes, or 0.
+   */
+  FolkId tribe;
+  /**
+   * Where it is done, if it has no target.
+   */
+  struct FolkArea area;
+  /**
+   * Its priority, if `has_priority`. Higher jobs are claimed first.
+   */
+  int32_t priority;
+  /**
+   * Whether `priority` replaces that of the files.
+   */
+  FolkBool has_priority;
+  /**
+   * Leave it as it is.
+   */
+  uint8_t reserved[7];
+} FolkJobDef;
 
 /**
  * A job on a board.
@@ -1551,7 +1802,11 @@ typedef struct FolkJob {
   /**
    * Higher jobs are claimed first.
    */
-  int16_t priority;
+  int32_t priority;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkJob;
 
 /**
@@ -1575,6 +1830,30 @@ typedef struct FolkTribe {
    */
   size_t need_count;
   /**
+   * The sites that it knows of.
+   */
+  const FolkId *known;
+  /**
+   * How many.
+   */
+  size_t known_count;
+  /**
+   * The enemies that have lately been reported.
+   */
+  const FolkId *enemies;
+  /**
+   * How many.
+   */
+  size_t enemy_count;
+  /**
+   * The stage of its path that it works toward. It may be empty.
+   */
+  const char *next_stage;
+  /**
+   * What its plan is to make true. It is empty if it has no plan.
+   */
+  const char *goal;
+  /**
    * The rules of its plan.
    */
   const char *const *plan;
@@ -1586,10 +1865,14 @@ typedef struct FolkTribe {
    * Whether an enemy has come into its territory.
    */
   FolkBool invaded;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkTribe;
 
 /**
- * One performance of a script.
+ * One performance of a script. Zero is none.
  */
 typedef uint32_t FolkScript;
 
@@ -1621,6 +1904,10 @@ typedef struct FolkScriptInfo {
    * How many.
    */
   size_t actor_count;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkScriptInfo;
 
 /**
@@ -1639,6 +1926,10 @@ typedef struct FolkTopicLink {
    * The byte after their last.
    */
   size_t end;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[2];
 } FolkTopicLink;
 
 /**
@@ -1689,6 +1980,10 @@ typedef struct FolkPrompt {
    * How many.
    */
   size_t link_count;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkPrompt;
 
 /**
@@ -1715,6 +2010,10 @@ typedef struct FolkInteraction {
    * The item for lack of which it is blocked. It may be empty.
    */
   const char *needs;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkInteraction;
 
 /**
@@ -1733,6 +2032,10 @@ typedef struct FolkTopic {
    * Its sort.
    */
   FolkTopicKind kind;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkTopic;
 
 /**
@@ -1763,6 +2066,10 @@ typedef struct FolkQuest {
    * Whether it is over.
    */
   FolkBool done;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
 } FolkQuest;
 
 /**
@@ -1822,6 +2129,24 @@ typedef struct FolkSpawnDef {
 } FolkSpawnDef;
 
 /**
+ * One of a thing's links.
+ */
+typedef struct FolkLink {
+  /**
+   * Its name.
+   */
+  const char *name;
+  /**
+   * The living thing that it leads to, or 0.
+   */
+  FolkId to;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[2];
+} FolkLink;
+
+/**
  * A world's clocks.
  */
 typedef struct FolkTime {
@@ -1853,6 +2178,10 @@ typedef struct FolkTime {
    * 0 to 59.
    */
   uint8_t second;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[2];
 } FolkTime;
 
 #ifdef __cplusplus
@@ -1891,12 +2220,15 @@ FolkResult folk_complete(struct FolkWorld *world,
                          size_t *start);
 
 /**
- * Builds a unit with its top left cell at a place, and pays its kind's `cost`. `out` may be null.
+ * Builds a unit with its top left cell at a place, and pays its kind's `build_cost`. `out` may be null.
  *
  * It keeps none of your pointers.
  * Any thread, but one call at a time for each world.
  */
-FolkResult folk_build(struct FolkWorld *world, const char *kind, struct FolkPlace at, FolkId *out);
+FolkResult folk_build(struct FolkWorld *world,
+                      const char *kind,
+                      struct FolkPlace at,
+                      FolkId *out);
 
 /**
  * The cells that `folk_build` would cover, or the error that it would give. `out` may be null.
@@ -1918,12 +2250,28 @@ FolkResult folk_can_build(struct FolkWorld *world,
 FolkResult folk_paint_zone(struct FolkWorld *world, struct FolkArea area, const char *zone);
 
 /**
+ * Writes the name of every zone.
+ *
+ * The world owns the names, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_zones(struct FolkWorld *world, const char **out, size_t capacity, size_t *count);
+
+/**
  * The zone that a place is painted with. It may be empty.
  *
  * The world owns the name, for as long as it lives.
  * Any thread, but one call at a time for each world.
  */
 FolkResult folk_zone(struct FolkWorld *world, struct FolkPlace place, const char **out);
+
+/**
+ * Writes the name of every layer.
+ *
+ * The world owns the names, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_layers(struct FolkWorld *world, const char **out, size_t capacity, size_t *count);
 
 /**
  * Writes every amount of a layer, row by row. `area`, which may be null, gets its cells.
@@ -2034,6 +2382,14 @@ FolkResult folk_combat_script(struct FolkWorld *world,
 FolkResult folk_next_technique(struct FolkWorld *world, FolkId id, FolkId enemy, const char **out);
 
 /**
+ * Writes the default definition. `size` is that of the struct.
+ *
+ * It keeps none of your pointers.
+ * Any thread, at any time.
+ */
+FolkResult folk_init_encounter_def(struct FolkEncounterDef *def, size_t size);
+
+/**
  * Ends a fighter's encounter, and rewards or punishes the techniques that fired.
  *
  * It keeps none of your pointers.
@@ -2041,7 +2397,7 @@ FolkResult folk_next_technique(struct FolkWorld *world, FolkId id, FolkId enemy,
  */
 FolkResult folk_end_encounter(struct FolkWorld *world,
                               FolkId id,
-                              const struct FolkEncounter *encounter);
+                              const struct FolkEncounterDef *def);
 
 /**
  * Writes each technique of a fighter's rulebase, with its weight against a type of aggressor.
@@ -2078,12 +2434,12 @@ FolkResult folk_begin_skirmish(struct FolkWorld *world,
 FolkResult folk_skirmishes(struct FolkWorld *world, uint64_t *out, size_t capacity, size_t *count);
 
 /**
- * Whose turn it is in a skirmish that is under way.
+ * How a skirmish that is under way stands.
  *
- * It keeps none of your pointers.
+ * The world owns all that `out` points to, until the next call of this function.
  * Any thread, but one call at a time for each world.
  */
-FolkResult folk_turn(struct FolkWorld *world, uint64_t skirmish, struct FolkTurn *out);
+FolkResult folk_skirmish(struct FolkWorld *world, uint64_t skirmish, struct FolkSkirmish *out);
 
 /**
  * Says whether the host takes the turns of side 0 or 1. If not, they are played as time passes.
@@ -2102,11 +2458,11 @@ FolkResult folk_drive_side(struct FolkWorld *world,
  * It keeps none of your pointers.
  * Any thread, but one call at a time for each world.
  */
-FolkResult folk_moves_of(struct FolkWorld *world,
-                         FolkId piece,
-                         struct FolkPlace *out,
-                         size_t capacity,
-                         size_t *count);
+FolkResult folk_piece_moves(struct FolkWorld *world,
+                            FolkId piece,
+                            struct FolkPlace *out,
+                            size_t capacity,
+                            size_t *count);
 
 /**
  * The cell that a piece would take, and its target from there.
@@ -2202,11 +2558,11 @@ FolkResult folk_body(struct FolkWorld *world, FolkId id, struct FolkBody *out);
  * It keeps none of your pointers.
  * Any thread, but one call at a time for each world.
  */
-FolkResult folk_bins(struct FolkWorld *world,
-                     const char *bin,
-                     const FolkId *ids,
-                     size_t count,
-                     double *out);
+FolkResult folk_bin_of_each(struct FolkWorld *world,
+                            const char *bin,
+                            const FolkId *ids,
+                            size_t count,
+                            double *out);
 
 /**
  * Writes where to move each character that has `moved_by = "host"`.
@@ -2931,17 +3287,20 @@ FolkResult folk_quote_barter(struct FolkWorld *world,
                              struct FolkDeal *out);
 
 /**
- * Posts a job at a thing, or with a `target` of 0 on an area. `tribe` may be 0, and `out` null.
+ * Writes the default definition. `size` is that of the struct.
+ *
+ * It keeps none of your pointers.
+ * Any thread, at any time.
+ */
+FolkResult folk_init_job_def(struct FolkJobDef *def, size_t size);
+
+/**
+ * Posts a job. `out`, which may be null, gets its number.
  *
  * It keeps none of your pointers.
  * Any thread, but one call at a time for each world.
  */
-FolkResult folk_post_job(struct FolkWorld *world,
-                         const char *name,
-                         FolkId target,
-                         struct FolkArea area,
-                         FolkId tribe,
-                         uint64_t *out);
+FolkResult folk_post_job(struct FolkWorld *world, const struct FolkJobDef *def, uint64_t *out);
 
 /**
  * Takes a job off its board.
@@ -2957,7 +3316,7 @@ FolkResult folk_cancel_job(struct FolkWorld *world, uint64_t job);
  * It keeps none of your pointers.
  * Any thread, but one call at a time for each world.
  */
-FolkResult folk_set_job_priority(struct FolkWorld *world, uint64_t job, int16_t priority);
+FolkResult folk_set_job_priority(struct FolkWorld *world, uint64_t job, int32_t priority);
 
 /**
  * Writes the jobs on all boards, the oldest first.
@@ -3110,20 +3469,28 @@ FolkResult folk_interactions(struct FolkWorld *world,
                              size_t *count);
 
 /**
- * Does one of them.
+ * Does one of them. `out`, which may be null, gets the script that this starts, or 0.
  *
  * It keeps none of your pointers.
  * Any thread, but one call at a time for each world.
  */
-FolkResult folk_interact(struct FolkWorld *world, FolkId player, FolkId on, const char *verb);
+FolkResult folk_interact(struct FolkWorld *world,
+                         FolkId player,
+                         FolkId on,
+                         const char *verb,
+                         FolkScript *out);
 
 /**
- * Begins a conversation, at any distance. The greeting or the refusal comes as a prompt.
+ * Begins a conversation, at any distance. The greeting or the refusal comes as a prompt. `out`, which
+ * may be null, gets its script.
  *
  * It keeps none of your pointers.
  * Any thread, but one call at a time for each world.
  */
-FolkResult folk_talk(struct FolkWorld *world, FolkId player, FolkId speaker);
+FolkResult folk_talk(struct FolkWorld *world,
+                     FolkId player,
+                     FolkId speaker,
+                     FolkScript *out);
 
 /**
  * The one with whom a player is talking, or 0.
@@ -3148,20 +3515,25 @@ FolkResult folk_topics(struct FolkWorld *world,
                        size_t *count);
 
 /**
- * Asks about a topic, by its id. The answer comes as prompts.
+ * Asks about a topic, by its id. The answer comes as prompts. `out`, which may be null, gets its
+ * script.
  *
  * It keeps none of your pointers.
  * Any thread, but one call at a time for each world.
  */
-FolkResult folk_ask(struct FolkWorld *world, FolkId player, const char *topic);
+FolkResult folk_ask(struct FolkWorld *world, FolkId player, const char *topic, FolkScript *out);
 
 /**
- * Offers somebody an item from a player's bag.
+ * Offers somebody an item from a player's bag. `out`, which may be null, gets the reply's script.
  *
  * It keeps none of your pointers.
  * Any thread, but one call at a time for each world.
  */
-FolkResult folk_give_gift(struct FolkWorld *world, FolkId player, FolkId to, const char *item);
+FolkResult folk_give_gift(struct FolkWorld *world,
+                          FolkId player,
+                          FolkId to,
+                          const char *item,
+                          FolkScript *out);
 
 /**
  * Ends a player's conversation, if it has one.
@@ -3201,6 +3573,25 @@ FolkResult folk_advance_quest(struct FolkWorld *world,
                               FolkId player,
                               const char *quest,
                               const char *stage);
+
+/**
+ * Writes the languages into which the world is translated.
+ *
+ * The world owns the names, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_languages(struct FolkWorld *world,
+                          const char **out,
+                          size_t capacity,
+                          size_t *count);
+
+/**
+ * The language in which text is shown. It is empty if that is as it was written.
+ *
+ * The world owns the name, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_language(struct FolkWorld *world, const char **out);
 
 /**
  * Shows text in a language from now on, or with null as it was written.
@@ -3305,6 +3696,14 @@ FolkResult folk_label(struct FolkWorld *world,
                       size_t *count);
 
 /**
+ * Writes the name of every kind that the world defines.
+ *
+ * The world owns the names, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_kinds(struct FolkWorld *world, const char **out, size_t capacity, size_t *count);
+
+/**
  * The name of a thing's kind.
  *
  * The world owns the name, for as long as it lives.
@@ -3393,6 +3792,18 @@ FolkResult folk_items_of(struct FolkWorld *world,
 FolkResult folk_link(struct FolkWorld *world, FolkId id, const char *link, FolkId *out);
 
 /**
+ * Writes each of a thing's links.
+ *
+ * The world owns the names, for as long as it lives.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_links_of(struct FolkWorld *world,
+                         FolkId id,
+                         struct FolkLink *out,
+                         size_t capacity,
+                         size_t *count);
+
+/**
  * Points a link at a thing, or with 0 at none.
  *
  * It keeps none of your pointers.
@@ -3425,12 +3836,21 @@ FolkResult folk_apply_effects(struct FolkWorld *world,
                               const char *effects);
 
 /**
- * The library's version, as `major << 16 | minor << 8 | patch`. Compare it with `FOLK_VERSION`.
+ * The library's version, as `major << 16 | minor << 8 | patch`.
  *
  * It keeps none of your pointers.
  * Any thread, at any time.
  */
 uint32_t folk_version(void);
+
+/**
+ * Pass it `FOLK_VERSION`. The result is `FOLK_OK` if this library has all that is in your header: its
+ * major version is the same, and its minor version is the same or later.
+ *
+ * It keeps none of your pointers.
+ * Any thread, at any time.
+ */
+FolkResult folk_check_version(uint32_t header);
 
 /**
  * Runs one tick. `folk_events` then has what happened in it, and in the commands before it.
@@ -3464,7 +3884,7 @@ FolkResult folk_skip(struct FolkWorld *world, const char *duration);
  * It keeps none of your pointers.
  * Any thread, but one call at a time for each world.
  */
-FolkResult folk_set_pace(struct FolkWorld *world, double speed, uint32_t most_ticks);
+FolkResult folk_set_pace(struct FolkWorld *world, double time_scale, uint32_t most_ticks);
 
 /**
  * Sets how many threads a step may use. With 1 the library starts none, and 0 is one for each
@@ -3521,7 +3941,7 @@ FolkResult folk_restore(struct FolkWorld *world,
                         const char **report);
 
 /**
- * Carries out any command in its JSON form, as `serde` writes the Rust type `Command`. `reply`
+ * Carries out any command in its JSON form, such as `{"despawn": {"id": 4294967303}}`. `reply`
  * gets the new id or number, or 0; it may be null.
  *
  * It keeps none of your pointers.
@@ -3553,6 +3973,8 @@ FOLK_DEFAULT(FolkSpawnDef, spawn)
 FOLK_DEFAULT(FolkOrderDef, order)
 FOLK_DEFAULT(FolkFilterDef, filter)
 FOLK_DEFAULT(FolkPlanDef, plan)
+FOLK_DEFAULT(FolkJobDef, job)
+FOLK_DEFAULT(FolkEncounterDef, encounter)
 #undef FOLK_DEFAULT
 
 #endif  /* TOWNSFOLK_DEFAULTS_H */

@@ -245,15 +245,32 @@ impl Room<'_, c_char> {
     }
 }
 
-/// A struct that begins with its size, so that it can gain fields at its end.
+/// A struct that begins with its size, so that it can gain fields at its end. It must not end in
+/// padding, or it could gain a field and keep its size.
 ///
 /// # Safety
 ///
 /// It is `repr(C)`, starts with a `usize`, and takes any bits in any field.
 pub(crate) unsafe trait Definition: Copy {
     const DEFAULT: Self;
-    /// Its size in the first release.
-    const LEAST: usize = size_of::<Self>();
+    /// Its size in the first release: the [`end_of`] the field that was then its last.
+    const LEAST: usize;
+}
+
+/// The offset just past a field of a [`Definition`].
+macro_rules! end_of {
+    ($field:ident) => {
+        std::mem::offset_of!(Self, $field) + size_of_val(&Self::DEFAULT.$field)
+    };
+}
+pub(crate) use end_of;
+
+/// Refuses a struct whose spare room is not zero, as a later version will give that a meaning.
+pub(crate) fn unused(reserved: &[u64], name: &str) -> Checked {
+    match reserved.iter().all(|&word| word == 0) {
+        true => Ok(()),
+        false => Err(invalid(format!("`reserved` is not zero in `{name}`"))),
+    }
 }
 
 fn check_size<D: Definition>(size: usize) -> Checked {

@@ -2,6 +2,8 @@
 
 use std::ffi::c_char;
 
+use townsfolk::LayerView;
+
 use crate::{
     FolkArea, FolkId, FolkMap, FolkPlace, FolkResult, FolkVec2, FolkWorld,
     boundary::{Out, Room, answer, optional, text},
@@ -15,6 +17,8 @@ use crate::{
 pub struct FolkCarrier {
     /// The carrier.
     pub id: FolkId,
+    /// The unit that sent it, which may be gone.
+    pub sender: FolkId,
     /// The unit that it is bound for or staying at.
     pub destination: FolkId,
     /// Its kind. Equal names have equal addresses.
@@ -25,6 +29,8 @@ pub struct FolkCarrier {
     pub position: FolkVec2,
     /// In cells a second of playing time.
     pub velocity: FolkVec2,
+    /// Room for later fields.
+    pub reserved: [u64; 2],
 }
 
 /// What has become of one resource. `opening + made - used - lost` is `held + in_transit`.
@@ -45,9 +51,11 @@ pub struct FolkAccount {
     pub held: f64,
     /// What carriers hold now.
     pub in_transit: f64,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
-/// Builds a unit with its top left cell at a place, and pays its kind's `cost`. `out` may be null.
+/// Builds a unit with its top left cell at a place, and pays its kind's `build_cost`. `out` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_build(
     world: *mut FolkWorld,
@@ -87,6 +95,24 @@ pub unsafe extern "C" fn folk_paint_zone(
     unsafe { with(world, |world| Ok(world.paint_zone(area.checked()?, optional(zone, "zone")?)?)) }
 }
 
+/// Writes the name of every zone.
+///
+/// The world owns the names, for as long as it lives.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_zones(
+    world: *mut FolkWorld,
+    out: *mut *const c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            Room::new(out, capacity, count)?
+                .gather(|put| host.world.zones().for_each(|name| put(host.names.of(name))))
+        })
+    }
+}
+
 /// The zone that a place is painted with. It may be empty.
 ///
 /// The world owns the name, for as long as it lives.
@@ -99,6 +125,29 @@ pub unsafe extern "C" fn folk_zone(
     unsafe {
         with_host(world, |host| {
             answer(out, host.names.of(host.world.zone(place.checked()?).unwrap_or_default()))
+        })
+    }
+}
+
+/// Writes the name of every layer.
+///
+/// The world owns the names, for as long as it lives.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_layers(
+    world: *mut FolkWorld,
+    out: *mut *const c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            Room::new(out, capacity, count)?.gather(|put| {
+                host.world
+                    .layers()
+                    .iter()
+                    .map(LayerView::name)
+                    .for_each(|name| put(host.names.of(name)))
+            })
         })
     }
 }
@@ -169,6 +218,7 @@ pub unsafe extern "C" fn folk_ledger(
                     lost: it.lost.to_f64(),
                     held: it.held.to_f64(),
                     in_transit: it.in_transit.to_f64(),
+                    reserved: [0; 4],
                 }
             }))
         })
@@ -192,19 +242,15 @@ pub unsafe extern "C" fn folk_carriers(
             map.map(|map| host.world.map_info(map)).transpose()?;
             Room::new(out, capacity, count)?.gather(|put| {
                 host.world.for_each_carrier(map, |it| {
-                    let (id, destination, position, velocity) = (
-                        it.id.to_bits(),
-                        it.destination.to_bits(),
-                        it.position.into(),
-                        it.velocity.into(),
-                    );
                     put(FolkCarrier {
-                        id,
-                        destination,
+                        id: it.id.to_bits(),
+                        sender: it.sender.to_bits(),
+                        destination: it.destination.to_bits(),
                         kind: name(it.kind),
                         map: map_number(it.map),
-                        position,
-                        velocity,
+                        position: it.position.into(),
+                        velocity: it.velocity.into(),
+                        reserved: [0; 2],
                     });
                 });
             })

@@ -3,12 +3,13 @@
 use std::{ffi::c_char, ptr};
 
 use townsfolk::{
-    Event, EventFilter, EventKind, Failure, Outcome, What, society::SocietyEvent, story::StoryEvent,
+    Event, EventFilter, EventKind, Failure, Outcome, Ticket, What, society::SocietyEvent,
+    story::StoryEvent,
 };
 
 use crate::{
     FolkId, FolkMap, FolkMove, FolkResult, FolkVec2, FolkWorld,
-    boundary::{Checked, Definition, Out, Texts, array, definition, initialise, invalid},
+    boundary::{Checked, Definition, Out, Texts, array, definition, end_of, initialise, invalid},
     values::{bits, map_id, map_number, movement, thing},
     world::{Names, with_host},
 };
@@ -18,100 +19,100 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FolkEventKind {
     /// A command or a rule spawned `who`.
-    FolkEventSpawned,
+    FolkEventSpawned = 0,
     /// It despawned `who`, whose handle was `number`.
-    FolkEventDespawned,
+    FolkEventDespawned = 1,
     /// `who` set out, having waited `number` ticks for its route.
-    FolkEventDeparted,
+    FolkEventDeparted = 2,
     /// `who` reached the end of a walk.
-    FolkEventArrived,
+    FolkEventArrived = 3,
     /// `who` went through a door, from the map `number`.
-    FolkEventDoor,
+    FolkEventDoor = 4,
     /// `who` began a `movement` in a side view, `from` and `to` two points in so many `seconds`.
-    FolkEventMove,
+    FolkEventMove = 5,
     /// A change to the world cut the route of `who`.
-    FolkEventRerouted,
+    FolkEventRerouted = 6,
     /// The animation of `who` is now `name`.
-    FolkEventAnimation,
+    FolkEventAnimation = 7,
     /// `who` said `text`.
-    FolkEventSay,
+    FolkEventSay = 8,
     /// `who` applied the action `name` to `target`.
-    FolkEventApplied,
+    FolkEventApplied = 9,
     /// The action `name` failed, for the reason `text`.
-    FolkEventFailed,
+    FolkEventFailed = 10,
     /// The order `number` is over, with an `outcome`, and the reason of a failure in `text`.
-    FolkEventOrderEnded,
+    FolkEventOrderEnded = 11,
     /// `who` performs the host's verb `name`, with the arguments `text` and a `target`. If it waits,
     /// `outcome` is `FOLK_OUTCOME_PENDING` and `number` is the ticket. No filter holds this back.
-    FolkEventVerb,
+    FolkEventVerb = 12,
     /// `who` no longer waits on the ticket `number`. No filter holds this back.
-    FolkEventVerbStopped,
+    FolkEventVerbStopped = 13,
     /// The action `name` began or resumed. It is left out by default.
-    FolkEventEnter,
+    FolkEventEnter = 14,
     /// The action `name` is over, with an `outcome`. It is left out by default.
-    FolkEventExit,
+    FolkEventExit = 15,
     /// A rule with the event `name` applied `number` times, to `target`.
-    FolkEventSignal,
+    FolkEventSignal = 16,
     /// A rule made `who` a unit of another kind.
-    FolkEventBecame,
+    FolkEventBecame = 17,
     /// The script `number`, called `name`, began.
-    FolkEventScriptBegan,
+    FolkEventScriptBegan = 18,
     /// It is over, with an `outcome`.
-    FolkEventScriptEnded,
+    FolkEventScriptEnded = 19,
     /// The script `number` shows the line `name` with its `text` to the player `target`, or asks a
     /// question. `folk_prompts` has the rest.
-    FolkEventPromptShown,
+    FolkEventPromptShown = 20,
     /// The script `number` no longer waits on what it showed.
-    FolkEventPromptCleared,
+    FolkEventPromptCleared = 21,
     /// The player `who` began to talk to `target`.
-    FolkEventTalkBegan,
+    FolkEventTalkBegan = 22,
     /// That conversation is over.
-    FolkEventTalkEnded,
+    FolkEventTalkEnded = 23,
     /// The player `who` learned the topic `name`.
-    FolkEventLearned,
+    FolkEventLearned = 24,
     /// The player `who` reached the stage `text` of the quest `name`. Unless that is an ending,
     /// `outcome` is `FOLK_OUTCOME_PENDING`.
-    FolkEventQuest,
+    FolkEventQuest = 25,
     /// The state machine of `who` went to the state `name`.
-    FolkEventState,
+    FolkEventState = 26,
     /// `who` reached the goal `name`, or a step on the way to one.
-    FolkEventGoalReached,
+    FolkEventGoalReached = 27,
     /// `who` told `target` news of the thing whose id is `number`.
-    FolkEventTold,
+    FolkEventTold = 28,
     /// `who` reacted to `name`, which `target` caused.
-    FolkEventReacted,
+    FolkEventReacted = 29,
     /// `who` looted, sold to or bartered with `target`, and paid `amount`, which may be negative.
-    FolkEventTraded,
+    FolkEventTraded = 30,
     /// `who` put down what it carried, as the pile `target`.
-    FolkEventDropped,
+    FolkEventDropped = 31,
     /// The job `number`, called `name`, was posted at `who`, for the tribe `target`.
-    FolkEventJobPosted,
+    FolkEventJobPosted = 32,
     /// `who` took that job.
-    FolkEventJobClaimed,
+    FolkEventJobClaimed = 33,
     /// `who` laid it down unfinished.
-    FolkEventJobLeft,
+    FolkEventJobLeft = 34,
     /// It is off the board of the tribe `target`, with an `outcome`.
-    FolkEventJobEnded,
+    FolkEventJobEnded = 35,
     /// `who` told the tribe `target` of the thing whose id is `number`. `name` is `resource`,
     /// `enemy`, `help` or `invasion`.
-    FolkEventReported,
+    FolkEventReported = 36,
     /// The need `name` of the tribe `who` has become critical.
-    FolkEventCrisis,
+    FolkEventCrisis = 37,
     /// The tribe `who` made a plan of `number` steps for the goal `name`.
-    FolkEventPlanned,
+    FolkEventPlanned = 38,
     /// No rule of the tribe `who` can restore the need `name`, for the reason `text`.
-    FolkEventHopeless,
+    FolkEventHopeless = 39,
     /// The tribe `who` reached the stage `name`.
-    FolkEventEvolved,
+    FolkEventEvolved = 40,
     /// The piece `who` stepped `from` one cell `to` another.
-    FolkEventStepped,
+    FolkEventStepped = 41,
     /// `who` used the technique `name` on `target`, for `amount` of damage. `text` is `miss`, `hit`
     /// or `critical`.
-    FolkEventStruck,
+    FolkEventStruck = 42,
     /// The encounter of `who` with the type `name` is over, with `amount` as its fitness.
-    FolkEventFought,
+    FolkEventFought = 43,
     /// The skirmish `number` is over. `amount` is the side that won, or -1 for a draw.
-    FolkEventSkirmishEnded,
+    FolkEventSkirmishEnded = 44,
 }
 
 use FolkEventKind::*;
@@ -150,15 +151,15 @@ fn kind_of(kind: i32) -> Option<EventKind> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FolkOutcome {
     /// It succeeded, or the event has no outcome.
-    FolkOutcomeDone,
+    FolkOutcomeDone = 0,
     /// It failed.
-    FolkOutcomeFailed,
+    FolkOutcomeFailed = 1,
     /// A higher order displaced it, and it will go on.
-    FolkOutcomeSuspended,
+    FolkOutcomeSuspended = 2,
     /// It was cancelled, or its character was despawned.
-    FolkOutcomeCancelled,
+    FolkOutcomeCancelled = 3,
     /// It is not over.
-    FolkOutcomePending,
+    FolkOutcomePending = 4,
 }
 
 /// Something that happened. Fields that its kind does not set are zero, and such texts are empty.
@@ -195,6 +196,8 @@ pub struct FolkEvent {
     pub to: FolkVec2,
     /// How long it takes.
     pub seconds: f32,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// Which events reach the host: those of a listed kind that, where any map or thing is listed, are
@@ -219,6 +222,7 @@ pub struct FolkFilterDef {
 }
 
 unsafe impl Definition for FolkFilterDef {
+    const LEAST: usize = end_of!(thing_count);
     const DEFAULT: Self = Self {
         size: 0,
         kinds: ptr::null(),
@@ -265,6 +269,7 @@ impl FolkEvent {
         from: FolkVec2 { x: 0.0, y: 0.0 },
         to: FolkVec2 { x: 0.0, y: 0.0 },
         seconds: 0.0,
+        reserved: [0; 4],
     };
 
     fn failed(self, failure: &Failure, texts: &mut Texts) -> Self {
@@ -285,7 +290,7 @@ impl FolkEvent {
         who: FolkId,
         [name, text]: [*const c_char; 2],
         target: FolkId,
-        ticket: Option<u64>,
+        ticket: Option<Ticket>,
     ) -> Self {
         let outcome =
             ticket.map_or(FolkOutcome::FolkOutcomeDone, |_| FolkOutcome::FolkOutcomePending);
@@ -295,7 +300,7 @@ impl FolkEvent {
             name,
             text,
             target,
-            number: ticket.unwrap_or(0),
+            number: ticket.map_or(0, Ticket::to_bits),
             outcome,
             ..Self::BLANK
         }
@@ -330,14 +335,14 @@ fn flatten(event: &Event, texts: &mut Texts, names: &mut Names) -> Option<FolkEv
             FolkEvent { name: texts.keep(action), ..of(FolkEventFailed, 0) }.failed(failure, texts)
         }
         What::OrderEnded { order, outcome, .. } => {
-            of(FolkEventOrderEnded, *order).ended(outcome, texts)
+            of(FolkEventOrderEnded, order.to_bits()).ended(outcome, texts)
         }
         What::Verb { name, arguments, target, ticket, .. } => FolkEvent {
             tick,
             map,
             ..FolkEvent::verb(who, [names.of(name), texts.keep(arguments)], bits(*target), *ticket)
         },
-        What::VerbStopped { ticket, .. } => of(FolkEventVerbStopped, *ticket),
+        What::VerbStopped { ticket, .. } => of(FolkEventVerbStopped, ticket.to_bits()),
         What::Enter { action, .. } => {
             FolkEvent { name: texts.keep(action), ..of(FolkEventEnter, 0) }
         }
@@ -362,23 +367,27 @@ fn flatten(event: &Event, texts: &mut Texts, names: &mut Names) -> Option<FolkEv
         }
         What::Society(event) => flatten_society(event, texts, of)?,
         What::Story(event) => match event {
-            StoryEvent::Began { script, name, .. } => {
-                FolkEvent { name: texts.keep(name), ..of(FolkEventScriptBegan, (*script).into()) }
+            StoryEvent::Began { script, name, .. } => FolkEvent {
+                name: texts.keep(name),
+                ..of(FolkEventScriptBegan, script.to_bits().into())
+            },
+            StoryEvent::Ended { script, name, outcome, .. } => FolkEvent {
+                name: texts.keep(name),
+                ..of(FolkEventScriptEnded, script.to_bits().into())
             }
-            StoryEvent::Ended { script, name, outcome, .. } => {
-                FolkEvent { name: texts.keep(name), ..of(FolkEventScriptEnded, (*script).into()) }
-                    .ended(outcome, texts)
-            }
+            .ended(outcome, texts),
             StoryEvent::Shown { prompt, .. } => {
                 let (name, text) = (texts.keep(&prompt.id), texts.keep(&prompt.text));
                 FolkEvent {
                     name,
                     text,
                     target: bits(prompt.player),
-                    ..of(FolkEventPromptShown, prompt.script.into())
+                    ..of(FolkEventPromptShown, prompt.script.to_bits().into())
                 }
             }
-            StoryEvent::Cleared { script, .. } => of(FolkEventPromptCleared, (*script).into()),
+            StoryEvent::Cleared { script, .. } => {
+                of(FolkEventPromptCleared, script.to_bits().into())
+            }
             StoryEvent::TalkBegan { speaker, .. } => {
                 FolkEvent { target: speaker.to_bits(), ..of(FolkEventTalkBegan, 0) }
             }
@@ -422,12 +431,12 @@ fn flatten_society(
         }
         Dropped { pile, .. } => FolkEvent { target: pile.to_bits(), ..of(FolkEventDropped, 0) },
         JobPosted { job, name, tribe, .. } => {
-            FolkEvent { target: bits(*tribe), ..named(FolkEventJobPosted, *job, name) }
+            FolkEvent { target: bits(*tribe), ..named(FolkEventJobPosted, job.to_bits(), name) }
         }
-        JobClaimed { job, name, .. } => named(FolkEventJobClaimed, *job, name),
-        JobLeft { job, name, .. } => named(FolkEventJobLeft, *job, name),
+        JobClaimed { job, name, .. } => named(FolkEventJobClaimed, job.to_bits(), name),
+        JobLeft { job, name, .. } => named(FolkEventJobLeft, job.to_bits(), name),
         JobEnded { job, name, tribe, outcome, .. } => {
-            FolkEvent { target: bits(*tribe), ..named(FolkEventJobEnded, *job, name) }
+            FolkEvent { target: bits(*tribe), ..named(FolkEventJobEnded, job.to_bits(), name) }
                 .ended(outcome, texts)
         }
         Reported { tribe, tidings, about, .. } => FolkEvent {
@@ -460,7 +469,7 @@ fn flatten_society(
         }
         SkirmishEnded { skirmish, winner, .. } => FolkEvent {
             amount: winner.map_or(-1.0, |side| side as f64),
-            ..of(FolkEventSkirmishEnded, *skirmish)
+            ..of(FolkEventSkirmishEnded, skirmish.to_bits())
         },
         _ => return None,
     })

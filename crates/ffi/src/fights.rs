@@ -1,40 +1,90 @@
 //! Fighters who learn, and skirmishes.
 
-use std::ffi::c_char;
+use std::{ffi::c_char, ptr};
 
-use townsfolk::society::EncounterReport;
+use townsfolk::society::{EncounterReport, SkirmishId};
 
 use crate::{
     FolkAmount, FolkBool, FolkId, FolkPlace, FolkResult, FolkWorld,
-    boundary::{Checked, Out, Room, answer, array, invalid, null, optional, text},
-    values::{bits, measure, thing},
+    boundary::{
+        Checked, Definition, Out, Room, answer, array, definition, end_of, initialise, invalid,
+        optional, text,
+    },
+    values::{bits, thing},
     world::{with, with_host},
 };
 
-/// How an encounter of the host's own combat went for one fighter.
+/// How an encounter of the host's own combat went for one fighter. Start from
+/// `folk_default_encounter_def()`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct FolkEncounter {
+pub struct FolkEncounterDef {
+    /// The size of this struct.
+    pub size: usize,
     /// The techniques of its script that it used.
     pub fired: *const *const c_char,
     /// How many.
     pub fired_count: usize,
-    /// How much of its health it kept, from 0 to 1.
+    /// How much of its health it kept, from 0 to 1. The default, -1, is 1 if it won and else 0.
     pub survival: f32,
-    /// How much it took of its share of the enemies' health, from 0 to 1.
+    /// How much it took of its share of the enemies' health, in the same way.
     pub damage: f32,
+    /// Its fitness outright, from 0 to 1. With the default, -1, that is worked out from the rest.
+    pub fitness: f32,
     /// Whether its team won.
     pub won: FolkBool,
+    /// Leave it as it is.
+    pub reserved: [u8; 3],
 }
 
-/// Whose turn it is in a skirmish.
+const UNSAID: f32 = -1.0;
+
+unsafe impl Definition for FolkEncounterDef {
+    const LEAST: usize = end_of!(reserved);
+    const DEFAULT: Self = Self {
+        size: 0,
+        fired: ptr::null(),
+        fired_count: 0,
+        survival: UNSAID,
+        damage: UNSAID,
+        fitness: UNSAID,
+        won: 0,
+        reserved: [0; 3],
+    };
+}
+
+/// How a skirmish stands.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct FolkTurn {
-    /// The side, 0 or 1.
-    pub side: u32,
-    /// The round, from 1.
+pub struct FolkSkirmish {
+    /// The pieces with which side 0 began, less those that have been despawned.
+    pub first: *const FolkId,
+    /// How many.
+    pub first_count: usize,
+    /// The same for side 1.
+    pub second: *const FolkId,
+    /// How many.
+    pub second_count: usize,
+    /// The pieces that have moved in this turn.
+    pub moved: *const FolkId,
+    /// How many.
+    pub moved_count: usize,
+    /// The pieces that have attacked in this turn. Once one has, none can move.
+    pub acted: *const FolkId,
+    /// How many.
+    pub acted_count: usize,
+    /// The side whose turn it is, 0 or 1.
+    pub turn: u32,
+    /// From 1. Each side has a turn in a round.
     pub round: u32,
+    /// The round after which it is a draw.
+    pub rounds: u32,
+    /// Whether the host takes the turns of side 0.
+    pub first_hosted: FolkBool,
+    /// The same for side 1.
+    pub second_hosted: FolkBool,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// A piece's best move.
@@ -45,10 +95,16 @@ pub struct FolkAdvice {
     pub target: FolkId,
     /// That technique. It may be empty.
     pub technique: *const c_char,
+    /// What the blow is worth, or with no target, minus the cells still to go.
+    pub gain: f64,
+    /// What the enemies' answers are worth.
+    pub risk: f64,
     /// What the cell was chosen by.
     pub score: f64,
     /// The cell to take, which may be its own.
     pub place: FolkPlace,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// Draws a fighter's script against a type of aggressor. Any name is a type.
@@ -78,9 +134,8 @@ pub unsafe extern "C" fn folk_combat_script(
 ) -> FolkResult {
     unsafe {
         with_host(world, |host| {
-            host.world.kind(thing(id)?)?;
             Room::new(out, capacity, count)?
-                .fill(host.world.combat_script(thing(id)?).iter().map(|it| host.names.of(it)))
+                .fill(host.world.combat_script(thing(id)?)?.iter().map(|it| host.names.of(it)))
         })
     }
 }
@@ -98,10 +153,18 @@ pub unsafe extern "C" fn folk_next_technique(
     unsafe {
         with_host(world, |host| {
             let (id, enemy) = (thing(id)?, thing(enemy)?);
-            host.world.kind(id).and(host.world.kind(enemy))?;
-            answer(out, host.names.of(&host.world.next_technique(id, enemy).unwrap_or_default()))
+            answer(out, host.names.of(&host.world.next_technique(id, enemy)?.unwrap_or_default()))
         })
     }
+}
+
+/// Writes the default definition. `size` is that of the struct.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_init_encounter_def(
+    def: *mut FolkEncounterDef,
+    size: usize,
+) -> FolkResult {
+    unsafe { initialise(def, size) }
 }
 
 /// Ends a fighter's encounter, and rewards or punishes the techniques that fired.
@@ -109,23 +172,21 @@ pub unsafe extern "C" fn folk_next_technique(
 pub unsafe extern "C" fn folk_end_encounter(
     world: *mut FolkWorld,
     id: FolkId,
-    encounter: *const FolkEncounter,
+    def: *const FolkEncounterDef,
 ) -> FolkResult {
     unsafe {
         with(world, |world| {
-            let it = encounter.as_ref().ok_or_else(|| null("encounter"))?;
-            let fired: Checked<Vec<_>> = array(it.fired, it.fired_count, "fired")?
+            let def = definition(def)?;
+            let fired: Checked<Vec<_>> = array(def.fired, def.fired_count, "fired")?
                 .iter()
                 .map(|&name| text(name, "fired"))
                 .collect();
-            measure(it.survival.into(), "survival").and(measure(it.damage.into(), "damage"))?;
-            Ok(world.end_encounter(
-                thing(id)?,
-                EncounterReport::new(it.won != 0)
-                    .fired(fired?)
-                    .survival(it.survival)
-                    .damage(it.damage),
-            )?)
+            let said = |share: f32| (share != UNSAID).then_some(share).into_iter();
+            let report = EncounterReport::new(def.won != 0).fired(fired?);
+            let report = said(def.survival).fold(report, EncounterReport::survival);
+            let report = said(def.damage).fold(report, EncounterReport::damage);
+            let report = said(def.fitness).fold(report, EncounterReport::fitness);
+            Ok(world.end_encounter(thing(id)?, report)?)
         })
     }
 }
@@ -172,7 +233,9 @@ pub unsafe extern "C" fn folk_begin_skirmish(
                     .collect::<Checked<Vec<_>>>()
             };
             Out::new(out, "out")?.set(
-                world.begin_skirmish(&side(first, first_count)?, &side(second, second_count)?)?,
+                world
+                    .begin_skirmish(&side(first, first_count)?, &side(second, second_count)?)?
+                    .to_bits(),
             )
         })
     }
@@ -186,22 +249,54 @@ pub unsafe extern "C" fn folk_skirmishes(
     capacity: usize,
     count: *mut usize,
 ) -> FolkResult {
-    unsafe { with(world, |world| Room::new(out, capacity, count)?.fill(world.skirmishes())) }
-}
-
-/// Whose turn it is in a skirmish that is under way.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn folk_turn(
-    world: *mut FolkWorld,
-    skirmish: u64,
-    out: *mut FolkTurn,
-) -> FolkResult {
     unsafe {
         with(world, |world| {
-            let it = world
-                .skirmish(skirmish)
-                .ok_or_else(|| invalid(format!("no skirmish {skirmish} is under way")))?;
-            answer(out, FolkTurn { side: it.turn as u32, round: it.round })
+            Room::new(out, capacity, count)?.fill(world.skirmishes().iter().map(|it| it.to_bits()))
+        })
+    }
+}
+
+/// How a skirmish that is under way stands.
+///
+/// The world owns all that `out` points to, until the next call of this function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_skirmish(
+    world: *mut FolkWorld,
+    skirmish: u64,
+    out: *mut FolkSkirmish,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            let it = host.world.skirmish(SkirmishId::from_bits(skirmish));
+            let it = it.ok_or_else(|| invalid(format!("no skirmish {skirmish} is under way")))?;
+            let loan = host.loans.renew("skirmish");
+            let [
+                (first, first_count),
+                (second, second_count),
+                (moved, moved_count),
+                (acted, acted_count),
+            ] = [&it.sides[0], &it.sides[1], &it.moved, &it.acted]
+                .map(|ids| loan.array(ids, |_, id| id.to_bits()));
+            let [first_hosted, second_hosted] = it.hosted.map(u8::from);
+            answer(
+                out,
+                FolkSkirmish {
+                    first,
+                    first_count,
+                    second,
+                    second_count,
+                    moved,
+                    moved_count,
+                    acted,
+                    acted_count,
+                    turn: it.turn as u32,
+                    round: it.round,
+                    rounds: it.rounds,
+                    first_hosted,
+                    second_hosted,
+                    reserved: [0; 4],
+                },
+            )
         })
     }
 }
@@ -214,12 +309,16 @@ pub unsafe extern "C" fn folk_drive_side(
     side: u32,
     by_host: FolkBool,
 ) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.drive_side(skirmish, side as usize, by_host != 0)?)) }
+    unsafe {
+        with(world, |world| {
+            Ok(world.drive_side(SkirmishId::from_bits(skirmish), side as usize, by_host != 0)?)
+        })
+    }
 }
 
 /// Writes the cells that a piece can move to, its own first.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn folk_moves_of(
+pub unsafe extern "C" fn folk_piece_moves(
     world: *mut FolkWorld,
     piece: FolkId,
     out: *mut FolkPlace,
@@ -229,7 +328,7 @@ pub unsafe extern "C" fn folk_moves_of(
     unsafe {
         with(world, |world| {
             Room::new(out, capacity, count)?
-                .fill(world.moves_of(thing(piece)?)?.into_iter().map(Into::into))
+                .fill(world.piece_moves(thing(piece)?)?.into_iter().map(Into::into))
         })
     }
 }
@@ -251,8 +350,11 @@ pub unsafe extern "C" fn folk_best_move(
                 FolkAdvice {
                     target: bits(it.target),
                     technique: host.names.of(&it.technique.unwrap_or_default()),
+                    gain: it.gain,
+                    risk: it.risk,
                     score: it.score,
                     place: it.place.into(),
+                    reserved: [0; 4],
                 },
             )
         })
@@ -287,11 +389,11 @@ pub unsafe extern "C" fn folk_attack(
 /// Plays what is left of the turn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_play_turn(world: *mut FolkWorld, skirmish: u64) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.play_turn(skirmish)?)) }
+    unsafe { with(world, |world| Ok(world.play_turn(SkirmishId::from_bits(skirmish))?)) }
 }
 
 /// Ends the turn, and leaves the pieces that have not moved as they are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_end_turn(world: *mut FolkWorld, skirmish: u64) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.end_turn(skirmish)?)) }
+    unsafe { with(world, |world| Ok(world.end_turn(SkirmishId::from_bits(skirmish))?)) }
 }

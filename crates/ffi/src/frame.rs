@@ -33,6 +33,8 @@ pub struct FolkBody {
     pub velocity: FolkVec2,
     /// The way that it looks, of length 1.
     pub facing: FolkVec2,
+    /// Room for later fields.
+    pub reserved: [u64; 2],
 }
 
 /// Where the host should move a body that has `moved_by = "host"`.
@@ -53,6 +55,8 @@ pub struct FolkHeading {
     pub speed: f32,
     /// How to get there.
     pub movement: FolkMove,
+    /// Room for later fields.
+    pub reserved: [u64; 2],
 }
 
 fn body_of(body: Body<'_>, name: &mut impl FnMut(&str) -> *const c_char) -> FolkBody {
@@ -66,6 +70,7 @@ fn body_of(body: Body<'_>, name: &mut impl FnMut(&str) -> *const c_char) -> Folk
         position: body.position.into(),
         velocity: body.velocity.into(),
         facing: body.facing.into(),
+        reserved: [0; 2],
     }
 }
 
@@ -163,7 +168,7 @@ pub unsafe extern "C" fn folk_body(
 
 /// Writes one bin of each of `count` things: NaN for one that is gone or lacks the bin.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn folk_bins(
+pub unsafe extern "C" fn folk_bin_of_each(
     world: *mut FolkWorld,
     bin: *const c_char,
     ids: *const FolkId,
@@ -175,7 +180,7 @@ pub unsafe extern "C" fn folk_bins(
             let ids: Vec<Id> =
                 array(ids, count, "ids")?.iter().map(|&id| thing(id)).collect::<Checked<_>>()?;
             let mut amounts = Vec::new();
-            world.bins(text(bin, "bin")?, &ids, &mut amounts)?;
+            world.bin_of_each(text(bin, "bin")?, &ids, &mut amounts)?;
             Room::new(out, count, std::ptr::null_mut())?
                 .fill(amounts.iter().map(|it| it.map_or(f64::NAN, |it| it.to_f64())))
         })
@@ -202,6 +207,7 @@ pub unsafe extern "C" fn folk_headings(
                 toward: it.toward.into(),
                 speed: it.speed,
                 movement: movement(it.kind),
+                reserved: [0; 2],
             }))
         })
     }

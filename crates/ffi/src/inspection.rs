@@ -16,6 +16,8 @@ pub struct FolkStageCost {
     pub name: *const c_char,
     /// In seconds of real time, summed over all steps since timing began.
     pub seconds: f64,
+    /// Room for later fields.
+    pub reserved: [u64; 2],
 }
 
 /// Times the stages of each step from now on, starting from zero. It never changes what happens.
@@ -43,9 +45,11 @@ pub unsafe extern "C" fn folk_stage_costs(
     unsafe {
         with_host(world, |host| {
             let costs = host.world.stage_costs().into_iter();
-            Room::new(out, capacity, count)?.fill(
-                costs.map(|it| FolkStageCost { name: host.names.of(it.name), seconds: it.total }),
-            )
+            Room::new(out, capacity, count)?.fill(costs.map(|it| FolkStageCost {
+                name: host.names.of(it.name),
+                seconds: it.total,
+                reserved: [0; 2],
+            }))
         })
     }
 }

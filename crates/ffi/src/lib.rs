@@ -1,5 +1,13 @@
 //! The C ABI of townsfolk. `include/townsfolk.h` is generated from it, and `install.sh` builds it.
 //!
+//! ```c
+//! FolkWorld *world;
+//! if (folk_load_world("worlds/town", &world) != FOLK_OK) return puts(folk_last_error());
+//! folk_advance(world, 1.0 / 60);
+//! folk_bodies(world, 0, bodies, capacity, &count);
+//! folk_destroy_world(world);
+//! ```
+//!
 //! # Safety
 //!
 //! Every function has one contract. A pointer is null or valid for what its type and its count say,

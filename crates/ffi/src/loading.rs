@@ -11,8 +11,8 @@ use townsfolk::{Amount, LoadError, World, WorldBuilder};
 use crate::{
     FolkBool, FolkResult, FolkWorld,
     boundary::{
-        Checked, Definition, Fault, Out, Room, array, definition, destroy, guard, initialise,
-        invalid, null, optional, text,
+        Checked, Definition, Fault, Out, Room, array, definition, destroy, end_of, guard,
+        initialise, invalid, null, optional, text, unused,
     },
     world::{Host, with, with_host},
 };
@@ -37,6 +37,8 @@ pub struct FolkVerb {
     pub name: *const c_char,
     /// Whether the character waits for `folk_finish_verb`.
     pub waits: FolkBool,
+    /// Room for later fields. It must be zero.
+    pub reserved: [u64; 4],
 }
 
 /// Works out a function from its arguments. NaN is a missing value. It must give the same result for
@@ -56,6 +58,8 @@ pub struct FolkFunction {
     pub user: *mut c_void,
     /// How many numbers it takes.
     pub argument_count: u8,
+    /// Room for later fields. It must be zero.
+    pub reserved: [u64; 4],
 }
 
 /// What to make a world from. Start from `folk_default_world_def()`.
@@ -88,9 +92,12 @@ pub struct FolkWorldDef {
     pub threads: u32,
     /// Whether `seed` replaces that of the files.
     pub has_seed: FolkBool,
+    /// Leave it as it is.
+    pub reserved: [u8; 3],
 }
 
 unsafe impl Definition for FolkWorldDef {
+    const LEAST: usize = end_of!(reserved);
     const DEFAULT: Self = Self {
         size: 0,
         folder: ptr::null(),
@@ -105,6 +112,7 @@ unsafe impl Definition for FolkWorldDef {
         seed: 0,
         threads: 0,
         has_seed: 0,
+        reserved: [0; 3],
     };
 }
 
@@ -132,9 +140,11 @@ impl Source {
                 host = host.allow(text(folder, "allowed")?);
             }
             for verb in array(def.verbs, def.verb_count, "verbs")? {
+                unused(&verb.reserved, "verbs")?;
                 host = host.verb(text(verb.name, "name")?, verb.waits != 0);
             }
             for function in array(def.functions, def.function_count, "functions")? {
+                unused(&function.reserved, "functions")?;
                 let (callback, user) =
                     (function.callback.ok_or_else(|| null("callback"))?, Shared(function.user));
                 host = host.function(

@@ -16,13 +16,13 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FolkLayout {
     /// Tiles seen from above.
-    FolkLayoutGrid,
+    FolkLayoutGrid = 0,
     /// Tiles seen from the side, with gravity.
-    FolkLayoutSide,
+    FolkLayoutSide = 1,
     /// Named points joined by paths.
-    FolkLayoutNetwork,
+    FolkLayoutNetwork = 2,
     /// Open ground.
-    FolkLayoutOpen,
+    FolkLayoutOpen = 3,
 }
 
 /// What a map is.
@@ -42,6 +42,8 @@ pub struct FolkMapInfo {
     pub across: FolkVec2,
     /// The pixels of one cell down.
     pub down: FolkVec2,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// One direction of a door.
@@ -56,6 +58,8 @@ pub struct FolkDoor {
     pub to: FolkPlace,
     /// Whether passing it depends on a condition.
     pub conditional: FolkBool,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// A cell, and what it costs to get there.
@@ -124,6 +128,7 @@ pub unsafe extern "C" fn folk_map_info(
                     origin,
                     across,
                     down,
+                    reserved: [0; 4],
                 },
             )
         })
@@ -197,6 +202,7 @@ pub unsafe extern "C" fn folk_doors(
         from: it.from.into(),
         to: it.to.into(),
         conditional: it.conditional.into(),
+        reserved: [0; 4],
     };
     unsafe {
         with(world, |world| {

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use townsfolk::GoalStep;
+use townsfolk::{BeliefSource, GoalStep};
 
 use crate::{
     FolkBool, FolkId, FolkPlace, FolkResult, FolkWorld,
@@ -21,6 +21,8 @@ pub struct FolkBranch {
     pub effort: f64,
     /// Whether it holds.
     pub reached: FolkBool,
+    /// Room for later fields.
+    pub reserved: [u64; 2],
 }
 
 /// One level of a goal's stack.
@@ -43,6 +45,8 @@ pub struct FolkGoalStep {
     pub overridden: FolkBool,
     /// Whether another goal has this step too.
     pub merged: FolkBool,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// A goal, as a stack down to its next step.
@@ -63,6 +67,22 @@ pub struct FolkGoal {
     pub reached: FolkBool,
     /// Whether its next step has lately failed.
     pub blocked: FolkBool,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
+}
+
+/// How a character came by a belief.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FolkBeliefSource {
+    /// It knew it from the start.
+    FolkBeliefGiven = 0,
+    /// It saw it.
+    FolkBeliefSeen = 1,
+    /// It heard a noise.
+    FolkBeliefHeard = 2,
+    /// Someone told it, truly or not.
+    FolkBeliefTold = 3,
 }
 
 /// Something that a character believes.
@@ -85,6 +105,10 @@ pub struct FolkBelief {
     pub amount: f64,
     /// Where the thing is, or else zero.
     pub place: FolkPlace,
+    /// How the character came by it.
+    pub source: FolkBeliefSource,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 fn step_of(loan: &mut Loan, step: &GoalStep) -> FolkGoalStep {
@@ -92,6 +116,7 @@ fn step_of(loan: &mut Loan, step: &GoalStep) -> FolkGoalStep {
         name: loan.text(&it.name),
         effort: it.effort.to_f64(),
         reached: it.reached.into(),
+        reserved: [0; 2],
     });
     let [any, overridden, merged] = [step.any, step.overridden, step.merged].map(u8::from);
     let (name, taken) = (loan.text(&step.name), step.taken.map_or(-1, |branch| branch as i32));
@@ -104,6 +129,7 @@ fn step_of(loan: &mut Loan, step: &GoalStep) -> FolkGoalStep {
         any,
         overridden,
         merged,
+        reserved: [0; 4],
     }
 }
 
@@ -132,6 +158,7 @@ pub unsafe extern "C" fn folk_goals(
                     chosen,
                     reached,
                     blocked,
+                    reserved: [0; 4],
                 }
             }))
         })
@@ -202,14 +229,18 @@ pub unsafe extern "C" fn folk_beliefs(
                         text: loan.text(&it.to_string()),
                         about: it.about.to_bits(),
                         teller: bits(it.teller),
+                        source: match it.source {
+                            BeliefSource::Given => FolkBeliefSource::FolkBeliefGiven,
+                            BeliefSource::Heard => FolkBeliefSource::FolkBeliefHeard,
+                            BeliefSource::Told => FolkBeliefSource::FolkBeliefTold,
+                            _ => FolkBeliefSource::FolkBeliefSeen,
+                        },
                         age: it.age,
                         confidence: it.confidence.to_f64(),
                         bin: loan.text(bin),
                         amount,
-                        place: it
-                            .place
-                            .map(|(map, at)| townsfolk::Place::new(map, at).into())
-                            .unwrap_or_default(),
+                        place: it.place.map(FolkPlace::from).unwrap_or_default(),
+                        reserved: [0; 4],
                     }
                 },
             ))

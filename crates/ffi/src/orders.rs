@@ -2,12 +2,12 @@
 
 use std::{ffi::c_char, ptr};
 
-use townsfolk::Order;
+use townsfolk::{Order, OrderId, Ticket};
 
 use crate::{
     FolkAmount, FolkBool, FolkEvent, FolkId, FolkResult, FolkWorld,
-    boundary::{Definition, Out, Room, answer, definition, initialise, invalid, optional, text},
-    values::{bits, maybe, thing, value},
+    boundary::{Definition, Out, Room, answer, definition, end_of, initialise, optional, text},
+    values::{bits, maybe, priority_of, thing, value},
     world::{with, with_host},
 };
 
@@ -25,15 +25,19 @@ pub struct FolkOrderDef {
     pub priority: i32,
     /// Whether it cancels the orders of its priority, instead of waiting behind them.
     pub replaces: FolkBool,
+    /// Leave it as it is.
+    pub reserved: [u8; 3],
 }
 
 unsafe impl Definition for FolkOrderDef {
+    const LEAST: usize = end_of!(reserved);
     const DEFAULT: Self = Self {
         size: 0,
         step: ptr::null(),
         target: 0,
         priority: Order::DEFAULT_PRIORITY as i32,
         replaces: 0,
+        reserved: [0; 3],
     };
 }
 
@@ -55,6 +59,8 @@ pub struct FolkOrderWhy {
     pub running: FolkBool,
     /// Whether it has begun. If so and it does not run, it is suspended.
     pub begun: FolkBool,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// Why a thing does what it does.
@@ -79,6 +85,8 @@ pub struct FolkWhy {
     pub plan_count: usize,
     /// The last action that failed, and why. It may be empty.
     pub last_failure: *const c_char,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// Writes the default definition. `size` is that of the struct.
@@ -99,15 +107,13 @@ pub unsafe extern "C" fn folk_give_order(
     unsafe {
         with(world, |world| {
             let def = definition(def)?;
-            let priority = def
-                .priority
-                .try_into()
-                .map_err(|_| invalid("a priority is from -32768 to 32767"))?;
-            let order = Order::new(value(text(def.step, "step")?)?).priority(priority);
+            let order =
+                Order::new(value(text(def.step, "step")?)?).priority(priority_of(def.priority)?);
             let order = maybe(def.target)?.into_iter().fold(order, Order::target);
             Out::optional(number).set(
                 world
-                    .order(thing(id)?, if def.replaces != 0 { order.replacing() } else { order })?,
+                    .order(thing(id)?, if def.replaces != 0 { order.replacing() } else { order })?
+                    .to_bits(),
             )
         })
     }
@@ -134,7 +140,7 @@ pub unsafe extern "C" fn folk_order(
 /// Cancels an order. One that has ended is left alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_cancel(world: *mut FolkWorld, id: FolkId, order: u64) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.cancel(thing(id)?, order)?)) }
+    unsafe { with(world, |world| Ok(world.cancel(thing(id)?, OrderId::from_bits(order))?)) }
 }
 
 /// Cancels all of a character's orders, steering too, and so hands it back to its routine.
@@ -170,7 +176,7 @@ pub unsafe extern "C" fn folk_finish_verb(
         with(world, |world| {
             Ok(world.finish_verb(
                 thing(id)?,
-                ticket,
+                Ticket::from_bits(ticket),
                 optional(failure, "failure")?.map_or(Ok(()), Err),
             )?)
         })
@@ -216,13 +222,14 @@ pub unsafe extern "C" fn folk_why(
                 let [is_routine, running, begun] =
                     [it.order.is_none(), it.running, it.begun].map(u8::from);
                 FolkOrderWhy {
-                    order: it.order.unwrap_or(0),
+                    order: it.order.map_or(0, OrderId::to_bits),
                     actions,
                     action_count,
                     priority: it.priority.into(),
                     is_routine,
                     running,
                     begun,
+                    reserved: [0; 4],
                 }
             });
             let (options, option_count) = loan.array(&why.options, |loan, it| FolkAmount {
@@ -246,6 +253,7 @@ pub unsafe extern "C" fn folk_why(
                     plan,
                     plan_count,
                     last_failure,
+                    reserved: [0; 4],
                 },
             )
         })

@@ -7,8 +7,8 @@ use townsfolk_plan::{Domain, Goal, Options, Outcome, Planner, Rule, Thing, read_
 use crate::{
     FolkAmount, FolkBool, FolkResult,
     boundary::{
-        Checked, Definition, Fault, Out, array, definition, guard, initialise, invalid, optional,
-        text,
+        Checked, Definition, Fault, Out, array, definition, end_of, guard, initialise, invalid,
+        optional, text, unused,
     },
     values::amount_of,
     world::Loans,
@@ -26,6 +26,8 @@ pub struct FolkPlanThing {
     pub bins: *const FolkAmount,
     /// How many.
     pub bin_count: usize,
+    /// Room for later fields. It must be zero.
+    pub reserved: [u64; 4],
 }
 
 /// Something that can be done, in the rule language.
@@ -42,6 +44,8 @@ pub struct FolkPlanRule {
     pub cost: *const c_char,
     /// The kind of thing that is its `target`, or null.
     pub target: *const c_char,
+    /// Room for later fields. It must be zero.
+    pub reserved: [u64; 4],
 }
 
 /// What to plan: things, rules and a goal, or else a PDDL task. Start from `folk_default_plan_def()`.
@@ -68,9 +72,12 @@ pub struct FolkPlanDef {
     pub budget: u64,
     /// Whether the first plan found will do, which need not be the cheapest.
     pub fast: FolkBool,
+    /// Leave it as it is.
+    pub reserved: [u8; 7],
 }
 
 unsafe impl Definition for FolkPlanDef {
+    const LEAST: usize = end_of!(reserved);
     const DEFAULT: Self = Self {
         size: 0,
         things: ptr::null(),
@@ -82,6 +89,7 @@ unsafe impl Definition for FolkPlanDef {
         pddl_problem: ptr::null(),
         budget: 0,
         fast: 0,
+        reserved: [0; 7],
     };
 }
 
@@ -97,6 +105,8 @@ pub struct FolkPlan {
     pub cost: f64,
     /// Whether it is proved the cheapest.
     pub optimal: FolkBool,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 unsafe fn goal_of(def: &FolkPlanDef) -> Checked<Goal> {
@@ -110,6 +120,7 @@ unsafe fn goal_of(def: &FolkPlanDef) -> Checked<Goal> {
         }
         let mut domain = Domain::builder();
         for it in array(def.things, def.thing_count, "things")? {
+            unused(&it.reserved, "things")?;
             let mut thing = optional(it.kind, "kind")?
                 .into_iter()
                 .fold(Thing::new(text(it.name, "name")?), Thing::kind);
@@ -119,6 +130,7 @@ unsafe fn goal_of(def: &FolkPlanDef) -> Checked<Goal> {
             domain = domain.thing(thing);
         }
         for it in array(def.rules, def.rule_count, "rules")? {
+            unused(&it.reserved, "rules")?;
             let rule = Rule::new(text(it.name, "name")?).then(text(it.then, "then")?);
             let rule = optional(it.when, "when")?.into_iter().fold(rule, Rule::when);
             let rule = optional(it.cost, "cost")?.into_iter().fold(rule, Rule::cost);
@@ -166,6 +178,7 @@ pub unsafe extern "C" fn folk_plan(def: *const FolkPlanDef, out: *mut FolkPlan) 
             step_count,
             cost: plan.cost().to_f64(),
             optimal: plan.is_optimal().into(),
+            reserved: [0; 4],
         })
     })
 }

@@ -1,16 +1,18 @@
 //! Bags and barter, jobs and tribes.
 
-use std::ffi::c_char;
+use std::{ffi::c_char, ptr};
 
 use townsfolk::{
     Amount, Id, World,
-    society::{Bag, Deal, NewJob},
+    society::{Bag, Deal, JobId, NewJob},
 };
 
 use crate::{
-    FolkAmount, FolkArea, FolkBool, FolkId, FolkResult, FolkWorld,
-    boundary::{Checked, Out, Room, answer, invalid, text},
-    values::{amount_of, bits, maybe, thing},
+    FolkAmount, FolkArea, FolkBool, FolkCell, FolkId, FolkResult, FolkWorld,
+    boundary::{
+        Checked, Definition, Out, Room, answer, definition, end_of, initialise, invalid, text,
+    },
+    values::{amount_of, bits, maybe, priority_of, thing},
     world::{Loan, with, with_host},
 };
 
@@ -19,11 +21,11 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FolkBag {
     /// What it keeps.
-    FolkBagHold,
+    FolkBagHold = 0,
     /// What it chooses its equipment from.
-    FolkBagEquip,
+    FolkBagEquip = 1,
     /// What it sells and barters.
-    FolkBagTrade,
+    FolkBagTrade = 2,
 }
 
 const BAGS: [(Bag, FolkBag); 3] = [
@@ -48,6 +50,8 @@ pub struct FolkStack {
     pub equipped: FolkBool,
     /// Whether the player has settled where they go.
     pub pinned: FolkBool,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// What changes hands, as one character sees it.
@@ -66,6 +70,44 @@ pub struct FolkDeal {
     pub pays: f64,
     /// The difference that either lets the other off.
     pub waived: f64,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
+}
+
+/// Work to post. Start from `folk_default_job_def()`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct FolkJobDef {
+    /// The size of this struct.
+    pub size: usize,
+    /// One of the world's `[jobs]`.
+    pub name: *const c_char,
+    /// The thing at which it is done, or 0.
+    pub target: FolkId,
+    /// The tribe on whose board it goes, or 0.
+    pub tribe: FolkId,
+    /// Where it is done, if it has no target.
+    pub area: FolkArea,
+    /// Its priority, if `has_priority`. Higher jobs are claimed first.
+    pub priority: i32,
+    /// Whether `priority` replaces that of the files.
+    pub has_priority: FolkBool,
+    /// Leave it as it is.
+    pub reserved: [u8; 7],
+}
+
+unsafe impl Definition for FolkJobDef {
+    const LEAST: usize = end_of!(reserved);
+    const DEFAULT: Self = Self {
+        size: 0,
+        name: ptr::null(),
+        target: 0,
+        tribe: 0,
+        area: FolkArea { map: 0, min: FolkCell { x: 0, y: 0 }, max: FolkCell { x: 0, y: 0 } },
+        priority: 0,
+        has_priority: 0,
+        reserved: [0; 7],
+    };
 }
 
 /// A job on a board.
@@ -89,7 +131,9 @@ pub struct FolkJob {
     /// Why it lacks workers. It may be empty.
     pub stall: *const c_char,
     /// Higher jobs are claimed first.
-    pub priority: i16,
+    pub priority: i32,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// How a tribe stands. `folk_why` tells the rest.
@@ -104,12 +148,26 @@ pub struct FolkTribe {
     pub needs: *const FolkAmount,
     /// How many.
     pub need_count: usize,
+    /// The sites that it knows of.
+    pub known: *const FolkId,
+    /// How many.
+    pub known_count: usize,
+    /// The enemies that have lately been reported.
+    pub enemies: *const FolkId,
+    /// How many.
+    pub enemy_count: usize,
+    /// The stage of its path that it works toward. It may be empty.
+    pub next_stage: *const c_char,
+    /// What its plan is to make true. It is empty if it has no plan.
+    pub goal: *const c_char,
     /// The rules of its plan.
     pub plan: *const *const c_char,
     /// How many.
     pub plan_count: usize,
     /// Whether an enemy has come into its territory.
     pub invaded: FolkBool,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 fn bag_of(bag: i32) -> Checked<Bag> {
@@ -140,6 +198,7 @@ unsafe fn deal(
                 give_count,
                 pays: deal.pays.to_f64(),
                 waived: deal.waived.to_f64(),
+                reserved: [0; 4],
             })
         })
     }
@@ -166,6 +225,7 @@ pub unsafe extern "C" fn folk_bags(
                     bag: BAGS.iter().find(|bag| bag.0 == it.bag).unwrap_or(&BAGS[0]).1,
                     equipped: it.equipped.into(),
                     pinned: it.pinned.into(),
+                    reserved: [0; 4],
                 }
             }))
         })
@@ -272,25 +332,32 @@ pub unsafe extern "C" fn folk_quote_barter(
     unsafe { deal(world, [id, partner], out, |world, id, with| world.quote_barter(id, with)) }
 }
 
-/// Posts a job at a thing, or with a `target` of 0 on an area. `tribe` may be 0, and `out` null.
+/// Writes the default definition. `size` is that of the struct.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_init_job_def(def: *mut FolkJobDef, size: usize) -> FolkResult {
+    unsafe { initialise(def, size) }
+}
+
+/// Posts a job. `out`, which may be null, gets its number.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_post_job(
     world: *mut FolkWorld,
-    name: *const c_char,
-    target: FolkId,
-    area: FolkArea,
-    tribe: FolkId,
+    def: *const FolkJobDef,
     out: *mut u64,
 ) -> FolkResult {
     unsafe {
         with(world, |world| {
-            let name = text(name, "name")?;
-            let job = match maybe(target)? {
+            let def = definition(def)?;
+            let name = text(def.name, "name")?;
+            let mut job = match maybe(def.target)? {
                 Some(target) => NewJob::at(name, target),
-                None => NewJob::on(name, area.checked()?),
+                None => NewJob::on(name, def.area.checked()?),
             };
-            Out::optional(out)
-                .set(world.post_job(maybe(tribe)?.into_iter().fold(job, NewJob::for_tribe))?)
+            job = maybe(def.tribe)?.into_iter().fold(job, NewJob::for_tribe);
+            if def.has_priority != 0 {
+                job = job.priority(priority_of(def.priority)?);
+            }
+            Out::optional(out).set(world.post_job(job)?.to_bits())
         })
     }
 }
@@ -298,7 +365,7 @@ pub unsafe extern "C" fn folk_post_job(
 /// Takes a job off its board.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_cancel_job(world: *mut FolkWorld, job: u64) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.cancel_job(job)?)) }
+    unsafe { with(world, |world| Ok(world.cancel_job(JobId::from_bits(job))?)) }
 }
 
 /// Changes how soon a job is claimed.
@@ -306,9 +373,13 @@ pub unsafe extern "C" fn folk_cancel_job(world: *mut FolkWorld, job: u64) -> Fol
 pub unsafe extern "C" fn folk_set_job_priority(
     world: *mut FolkWorld,
     job: u64,
-    priority: i16,
+    priority: i32,
 ) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.set_job_priority(job, priority)?)) }
+    unsafe {
+        with(world, |world| {
+            Ok(world.set_job_priority(JobId::from_bits(job), priority_of(priority)?)?)
+        })
+    }
 }
 
 /// Writes the jobs on all boards, the oldest first.
@@ -328,7 +399,7 @@ pub unsafe extern "C" fn folk_jobs(
             Room::new(out, capacity, count)?.fill(jobs.iter().map(|it| {
                 let (workers, worker_count) = loan.array(&it.workers, |_, id| id.to_bits());
                 FolkJob {
-                    number: it.number,
+                    number: it.id.to_bits(),
                     name: loan.text(&it.name),
                     target: it.target.to_bits(),
                     tribe: bits(it.tribe),
@@ -337,7 +408,8 @@ pub unsafe extern "C" fn folk_jobs(
                     progress: it.progress.to_f64(),
                     stall: loan
                         .text(&it.stall.as_ref().map(ToString::to_string).unwrap_or_default()),
-                    priority: it.priority,
+                    priority: it.priority.into(),
+                    reserved: [0; 4],
                 }
             }))
         })
@@ -366,12 +438,7 @@ pub unsafe extern "C" fn folk_tribe_of(
     id: FolkId,
     out: *mut FolkId,
 ) -> FolkResult {
-    unsafe {
-        with(world, |world| {
-            world.kind(thing(id)?)?;
-            answer(out, bits(world.tribe_of(thing(id)?)))
-        })
-    }
+    unsafe { with(world, |world| answer(out, bits(world.tribe_of(thing(id)?)?))) }
 }
 
 /// How a tribe stands.
@@ -391,7 +458,11 @@ pub unsafe extern "C" fn folk_tribe(
                 .tribe(thing(id)?)
                 .ok_or_else(|| invalid(format!("a {kind} is not a tribe")))?;
             let loan = host.loans.renew("tribe");
-            let (members, member_count) = loan.array(&tribe.members, |_, id| id.to_bits());
+            let [(members, member_count), (known, known_count), (enemies, enemy_count)] =
+                [&tribe.members, &tribe.known, &tribe.enemies]
+                    .map(|ids| loan.array(ids, |_, id| id.to_bits()));
+            let [next_stage, goal] = [&tribe.next_stage, &tribe.goal]
+                .map(|it| loan.text(it.as_deref().unwrap_or_default()));
             let (needs, need_count) = loan.array(&tribe.needs, |loan, it| FolkAmount {
                 name: loan.text(&it.name),
                 amount: it.urgency.to_f64(),
@@ -404,9 +475,16 @@ pub unsafe extern "C" fn folk_tribe(
                     member_count,
                     needs,
                     need_count,
+                    known,
+                    known_count,
+                    enemies,
+                    enemy_count,
+                    next_stage,
+                    goal,
                     plan,
                     plan_count,
                     invaded: tribe.invaded.into(),
+                    reserved: [0; 4],
                 },
             )
         })

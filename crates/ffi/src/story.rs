@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use townsfolk::story::{PromptKind, Response, TopicKind};
+use townsfolk::story::{PromptKind, Response, ScriptId, TopicKind};
 
 use crate::{
     FolkBool, FolkId, FolkPair, FolkResult, FolkWorld,
@@ -11,7 +11,7 @@ use crate::{
     world::{with, with_host},
 };
 
-/// One performance of a script.
+/// One performance of a script. Zero is none.
 pub type FolkScript = u32;
 
 /// The sorts of prompt.
@@ -19,15 +19,15 @@ pub type FolkScript = u32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FolkPromptKind {
     /// Something that is said. `folk_continue` ends it early.
-    FolkPromptLine,
+    FolkPromptLine = 0,
     /// A dialogue box, which stays until `folk_continue`.
-    FolkPromptBox,
+    FolkPromptBox = 1,
     /// A question for `folk_choose_option`.
-    FolkPromptChoice,
+    FolkPromptChoice = 2,
     /// A question for `folk_answer_number`.
-    FolkPromptNumber,
+    FolkPromptNumber = 3,
     /// A question for `folk_answer_text`.
-    FolkPromptText,
+    FolkPromptText = 4,
 }
 
 /// Words of a prompt that name a topic.
@@ -40,6 +40,8 @@ pub struct FolkTopicLink {
     pub start: usize,
     /// The byte after their last.
     pub end: usize,
+    /// Room for later fields.
+    pub reserved: [u64; 2],
 }
 
 /// A line or a question that is on show.
@@ -68,6 +70,8 @@ pub struct FolkPrompt {
     pub links: *const FolkTopicLink,
     /// How many.
     pub link_count: usize,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// The sorts of topic, by which a menu can group them.
@@ -75,15 +79,15 @@ pub struct FolkPrompt {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FolkTopicKind {
     /// One that the world's writers made.
-    FolkTopicWritten,
+    FolkTopicWritten = 0,
     /// The speaker's job, its home, or the news.
-    FolkTopicPersonal,
+    FolkTopicPersonal = 1,
     /// The way to a place.
-    FolkTopicWay,
+    FolkTopicWay = 2,
     /// Where someone is.
-    FolkTopicWhereabouts,
+    FolkTopicWhereabouts = 3,
     /// An attempt to be liked.
-    FolkTopicPersuasion,
+    FolkTopicPersuasion = 4,
 }
 
 /// Something to ask about.
@@ -96,6 +100,8 @@ pub struct FolkTopic {
     pub title: *const c_char,
     /// Its sort.
     pub kind: FolkTopicKind,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// Something that a player can do where it stands.
@@ -112,6 +118,8 @@ pub struct FolkInteraction {
     pub blocked: *const c_char,
     /// The item for lack of which it is blocked. It may be empty.
     pub needs: *const c_char,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// A quest that a player has begun.
@@ -130,6 +138,8 @@ pub struct FolkQuest {
     pub entry_count: usize,
     /// Whether it is over.
     pub done: FolkBool,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// A script that is being played, or waits its turn.
@@ -148,6 +158,8 @@ pub struct FolkScriptInfo {
     pub actors: *const FolkId,
     /// How many.
     pub actor_count: usize,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// Writes the names of the scenes, in the order written.
@@ -184,12 +196,13 @@ pub unsafe extern "C" fn folk_scripts(
             Room::new(out, capacity, count)?.fill(host.world.scripts().iter().map(|it| {
                 let (actors, actor_count) = loan.array(&it.actors, |_, id| id.to_bits());
                 FolkScriptInfo {
-                    script: it.script,
+                    script: it.script.to_bits(),
                     name: loan.text(&it.name),
                     line: loan.text(&it.line),
                     waiting: loan.text(&it.waiting),
                     actors,
                     actor_count,
+                    reserved: [0; 4],
                 }
             }))
         })
@@ -207,11 +220,11 @@ pub unsafe extern "C" fn folk_start_scene(
 ) -> FolkResult {
     unsafe {
         with(world, |world| {
-            Out::optional(out).set(world.start_scene_with(
-                text(scene, "scene")?,
-                maybe(actor)?,
-                maybe(player)?,
-            )?)
+            Out::optional(out).set(
+                world
+                    .start_scene_with(text(scene, "scene")?, maybe(actor)?, maybe(player)?)?
+                    .to_bits(),
+            )
         })
     }
 }
@@ -219,7 +232,7 @@ pub unsafe extern "C" fn folk_start_scene(
 /// Applies what is left of a script at once, up to its next question.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_skip_script(world: *mut FolkWorld, script: FolkScript) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.skip_script(script)?)) }
+    unsafe { with(world, |world| Ok(world.skip_script(ScriptId::from_bits(script))?)) }
 }
 
 /// Skips a script to its very end, by the first option on offer of each choice.
@@ -228,13 +241,13 @@ pub unsafe extern "C" fn folk_finish_script(
     world: *mut FolkWorld,
     script: FolkScript,
 ) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.finish_script(script)?)) }
+    unsafe { with(world, |world| Ok(world.finish_script(ScriptId::from_bits(script))?)) }
 }
 
 /// Ends a script where it is, and hands its actors back.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_stop_script(world: *mut FolkWorld, script: FolkScript) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.stop_script(script)?)) }
+    unsafe { with(world, |world| Ok(world.stop_script(ScriptId::from_bits(script))?)) }
 }
 
 /// Writes every line and question that is on show.
@@ -259,11 +272,15 @@ pub unsafe extern "C" fn folk_prompts(
                     _ => FolkPromptKind::FolkPromptLine,
                 };
                 let (options, option_count) = loan.lines(&it.options);
-                let (links, link_count) = loan.array(&it.links, |loan, (range, topic)| {
-                    FolkTopicLink { topic: loan.text(topic), start: range.start, end: range.end }
-                });
+                let (links, link_count) =
+                    loan.array(&it.links, |loan, (range, topic)| FolkTopicLink {
+                        topic: loan.text(topic),
+                        start: range.start,
+                        end: range.end,
+                        reserved: [0; 2],
+                    });
                 FolkPrompt {
-                    script: it.script,
+                    script: it.script.to_bits(),
                     kind,
                     speaker: bits(it.speaker),
                     player: bits(it.player),
@@ -274,6 +291,7 @@ pub unsafe extern "C" fn folk_prompts(
                     option_count,
                     links,
                     link_count,
+                    reserved: [0; 4],
                 }
             }))
         })
@@ -283,7 +301,9 @@ pub unsafe extern "C" fn folk_prompts(
 /// Ends the line or the box that a script shows.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_continue(world: *mut FolkWorld, script: FolkScript) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.respond(script, Response::Continue)?)) }
+    unsafe {
+        with(world, |world| Ok(world.respond(ScriptId::from_bits(script), Response::Continue)?))
+    }
 }
 
 /// Picks one of the options that a script offers, counting from 0.
@@ -293,7 +313,11 @@ pub unsafe extern "C" fn folk_choose_option(
     script: FolkScript,
     option: usize,
 ) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.respond(script, Response::Choice(option))?)) }
+    unsafe {
+        with(world, |world| {
+            Ok(world.respond(ScriptId::from_bits(script), Response::Choice(option))?)
+        })
+    }
 }
 
 /// Gives a script the number that it asks for.
@@ -305,7 +329,10 @@ pub unsafe extern "C" fn folk_answer_number(
 ) -> FolkResult {
     unsafe {
         with(world, |world| {
-            Ok(world.respond(script, Response::Number(amount_of(number)?.to_f64()))?)
+            Ok(world.respond(
+                ScriptId::from_bits(script),
+                Response::Number(amount_of(number)?.to_f64()),
+            )?)
         })
     }
 }
@@ -318,10 +345,12 @@ pub unsafe extern "C" fn folk_answer_text(
     words: *const c_char,
 ) -> FolkResult {
     unsafe {
-        with(
-            world,
-            |world| Ok(world.respond(script, Response::Text(text(words, "words")?.into()))?),
-        )
+        with(world, |world| {
+            Ok(world.respond(
+                ScriptId::from_bits(script),
+                Response::Text(text(words, "words")?.into()),
+            )?)
+        })
     }
 }
 
@@ -347,35 +376,47 @@ pub unsafe extern "C" fn folk_interactions(
                     blocked: loan
                         .text(&it.blocked.as_ref().map(ToString::to_string).unwrap_or_default()),
                     needs: loan.text(it.needs.as_deref().unwrap_or_default()),
+                    reserved: [0; 4],
                 }),
             )
         })
     }
 }
 
-/// Does one of them.
+/// Does one of them. `out`, which may be null, gets the script that this starts, or 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_interact(
     world: *mut FolkWorld,
     player: FolkId,
     on: FolkId,
     verb: *const c_char,
+    out: *mut FolkScript,
 ) -> FolkResult {
     unsafe {
         with(world, |world| {
-            Ok(world.interact(thing(player)?, thing(on)?, text(verb, "verb")?).map(drop)?)
+            Out::optional(out).set(
+                world
+                    .interact(thing(player)?, thing(on)?, text(verb, "verb")?)?
+                    .map_or(0, ScriptId::to_bits),
+            )
         })
     }
 }
 
-/// Begins a conversation, at any distance. The greeting or the refusal comes as a prompt.
+/// Begins a conversation, at any distance. The greeting or the refusal comes as a prompt. `out`, which
+/// may be null, gets its script.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_talk(
     world: *mut FolkWorld,
     player: FolkId,
     speaker: FolkId,
+    out: *mut FolkScript,
 ) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.talk(thing(player)?, thing(speaker)?).map(drop)?)) }
+    unsafe {
+        with(world, |world| {
+            Out::optional(out).set(world.talk(thing(player)?, thing(speaker)?)?.to_bits())
+        })
+    }
 }
 
 /// The one with whom a player is talking, or 0.
@@ -385,9 +426,7 @@ pub unsafe extern "C" fn folk_talking_to(
     player: FolkId,
     out: *mut FolkId,
 ) -> FolkResult {
-    unsafe {
-        with(world, |world| answer(out, bits(world.talking_to(world.body(thing(player)?)?.id))))
-    }
+    unsafe { with(world, |world| answer(out, bits(world.talking_to(thing(player)?)?))) }
 }
 
 /// Writes what a player can ask. With a `search`, it is the best matches that fit the array: for the
@@ -405,10 +444,10 @@ pub unsafe extern "C" fn folk_topics(
 ) -> FolkResult {
     unsafe {
         with_host(world, |host| {
-            let (player, loan) = (host.world.body(thing(player)?)?.id, host.loans.renew("topics"));
+            let (player, loan) = (thing(player)?, host.loans.renew("topics"));
             let topics = match optional(search, "search")? {
-                Some(search) => host.world.search_topics(player, search, capacity),
-                None => host.world.topics(player),
+                Some(search) => host.world.search_topics(player, search, capacity)?,
+                None => host.world.topics(player)?,
             };
             Room::new(out, capacity, count)?.fill(topics.iter().map(|it| {
                 let kind = match it.kind {
@@ -418,33 +457,46 @@ pub unsafe extern "C" fn folk_topics(
                     TopicKind::Persuasion => FolkTopicKind::FolkTopicPersuasion,
                     _ => FolkTopicKind::FolkTopicWritten,
                 };
-                FolkTopic { id: loan.text(&it.id), title: loan.text(&it.title), kind }
+                FolkTopic {
+                    id: loan.text(&it.id),
+                    title: loan.text(&it.title),
+                    kind,
+                    reserved: [0; 4],
+                }
             }))
         })
     }
 }
 
-/// Asks about a topic, by its id. The answer comes as prompts.
+/// Asks about a topic, by its id. The answer comes as prompts. `out`, which may be null, gets its
+/// script.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_ask(
     world: *mut FolkWorld,
     player: FolkId,
     topic: *const c_char,
+    out: *mut FolkScript,
 ) -> FolkResult {
-    unsafe { with(world, |world| Ok(world.ask(thing(player)?, text(topic, "topic")?).map(drop)?)) }
+    unsafe {
+        with(world, |world| {
+            Out::optional(out).set(world.ask(thing(player)?, text(topic, "topic")?)?.to_bits())
+        })
+    }
 }
 
-/// Offers somebody an item from a player's bag.
+/// Offers somebody an item from a player's bag. `out`, which may be null, gets the reply's script.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_give_gift(
     world: *mut FolkWorld,
     player: FolkId,
     to: FolkId,
     item: *const c_char,
+    out: *mut FolkScript,
 ) -> FolkResult {
     unsafe {
         with(world, |world| {
-            Ok(world.give_gift(thing(player)?, thing(to)?, text(item, "item")?).map(drop)?)
+            Out::optional(out)
+                .set(world.give_gift(thing(player)?, thing(to)?, text(item, "item")?)?.to_bits())
         })
     }
 }
@@ -481,12 +533,20 @@ pub unsafe extern "C" fn folk_journal(
 ) -> FolkResult {
     unsafe {
         with_host(world, |host| {
-            let (player, loan) = (host.world.body(thing(player)?)?.id, host.loans.renew("journal"));
-            Room::new(out, capacity, count)?.fill(host.world.journal(player).iter().map(|it| {
+            let (player, loan) = (thing(player)?, host.loans.renew("journal"));
+            Room::new(out, capacity, count)?.fill(host.world.journal(player)?.iter().map(|it| {
                 let (entries, entry_count) = loan.lines(it.entries.iter().map(|entry| &entry.text));
                 let [name, title, stage] =
                     [&*it.quest, &it.title, &it.stage].map(|text| loan.text(text));
-                FolkQuest { name, title, stage, entries, entry_count, done: it.done.into() }
+                FolkQuest {
+                    name,
+                    title,
+                    stage,
+                    entries,
+                    entry_count,
+                    done: it.done.into(),
+                    reserved: [0; 4],
+                }
             }))
         })
     }
@@ -503,6 +563,39 @@ pub unsafe extern "C" fn folk_advance_quest(
     unsafe {
         with(world, |world| {
             Ok(world.advance_quest(thing(player)?, text(quest, "quest")?, text(stage, "stage")?)?)
+        })
+    }
+}
+
+/// Writes the languages into which the world is translated.
+///
+/// The world owns the names, for as long as it lives.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_languages(
+    world: *mut FolkWorld,
+    out: *mut *const c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            Room::new(out, capacity, count)?
+                .gather(|put| host.world.languages().for_each(|name| put(host.names.of(name))))
+        })
+    }
+}
+
+/// The language in which text is shown. It is empty if that is as it was written.
+///
+/// The world owns the name, for as long as it lives.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_language(
+    world: *mut FolkWorld,
+    out: *mut *const c_char,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            answer(out, host.names.of(host.world.language().unwrap_or_default()))
         })
     }
 }

@@ -7,7 +7,8 @@ use townsfolk::{Amount, Query, Spawn, World};
 use crate::{
     FolkAmount, FolkId, FolkPlace, FolkResult, FolkWorld,
     boundary::{
-        Checked, Definition, Out, Room, answer, array, definition, initialise, optional, text,
+        Checked, Definition, Out, Room, answer, array, definition, end_of, initialise, optional,
+        text,
     },
     values::{amount_of, bits, maybe, measure, thing, value},
     world::{Names, with, with_host},
@@ -21,6 +22,18 @@ pub struct FolkPair {
     pub key: *const c_char,
     /// The value.
     pub value: *const c_char,
+}
+
+/// One of a thing's links.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct FolkLink {
+    /// Its name.
+    pub name: *const c_char,
+    /// The living thing that it leads to, or 0.
+    pub to: FolkId,
+    /// Room for later fields.
+    pub reserved: [u64; 2],
 }
 
 /// What to spawn. Start from `folk_default_spawn_def()`.
@@ -48,6 +61,7 @@ pub struct FolkSpawnDef {
 }
 
 unsafe impl Definition for FolkSpawnDef {
+    const LEAST: usize = end_of!(property_count);
     const DEFAULT: Self = Self {
         size: 0,
         kind: ptr::null(),
@@ -128,7 +142,7 @@ pub unsafe extern "C" fn folk_find_all(
     unsafe {
         with(world, |world| {
             Room::new(out, capacity, count)?
-                .fill(world.all(&query_of(world, query)?).iter().map(|id| id.to_bits()))
+                .fill(world.find_all(&query_of(world, query)?).iter().map(|id| id.to_bits()))
         })
     }
 }
@@ -146,7 +160,7 @@ pub unsafe extern "C" fn folk_find_within(
 ) -> FolkResult {
     unsafe {
         with(world, |world| {
-            let found = world.within(
+            let found = world.find_within(
                 place.checked()?,
                 measure(radius.into(), "radius")? as f32,
                 &query_of(world, query)?,
@@ -166,7 +180,7 @@ pub unsafe extern "C" fn folk_find_nearest(
 ) -> FolkResult {
     unsafe {
         with(world, |world| {
-            answer(out, bits(world.nearest(place.checked()?, &query_of(world, query)?)))
+            answer(out, bits(world.find_nearest(place.checked()?, &query_of(world, query)?)))
         })
     }
 }
@@ -184,6 +198,24 @@ pub unsafe extern "C" fn folk_label(
         with(world, |world| {
             world.kind(thing(id)?)?;
             Room::new(out, capacity, count)?.print(&world.label(thing(id)?))
+        })
+    }
+}
+
+/// Writes the name of every kind that the world defines.
+///
+/// The world owns the names, for as long as it lives.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_kinds(
+    world: *mut FolkWorld,
+    out: *mut *const c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            Room::new(out, capacity, count)?
+                .gather(|put| host.world.kinds().for_each(|name| put(host.names.of(name))))
         })
     }
 }
@@ -309,10 +341,9 @@ pub unsafe extern "C" fn folk_items_of(
 ) -> FolkResult {
     unsafe {
         with_host(world, |host| {
-            host.world.kind(thing(id)?)?;
             list(
                 Room::new(out, capacity, count)?,
-                &host.world.items_of(thing(id)?),
+                &host.world.items_of(thing(id)?)?,
                 &mut host.names,
             )
         })
@@ -328,6 +359,27 @@ pub unsafe extern "C" fn folk_link(
     out: *mut FolkId,
 ) -> FolkResult {
     unsafe { with(world, |world| answer(out, bits(world.link(thing(id)?, text(link, "link")?)?))) }
+}
+
+/// Writes each of a thing's links.
+///
+/// The world owns the names, for as long as it lives.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn folk_links_of(
+    world: *mut FolkWorld,
+    id: FolkId,
+    out: *mut FolkLink,
+    capacity: usize,
+    count: *mut usize,
+) -> FolkResult {
+    unsafe {
+        with_host(world, |host| {
+            let link =
+                |(name, to)| FolkLink { name: host.names.of(name), to: bits(to), reserved: [0; 2] };
+            Room::new(out, capacity, count)?
+                .fill(host.world.links_of(thing(id)?)?.into_iter().map(link))
+        })
+    }
 }
 
 /// Points a link at a thing, or with 0 at none.

@@ -75,13 +75,13 @@ pub struct FolkAmount {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FolkMove {
     /// Over the ground.
-    FolkMoveWalk,
+    FolkMoveWalk = 0,
     /// Off an edge or through a platform.
-    FolkMoveDrop,
+    FolkMoveDrop = 1,
     /// In an arc.
-    FolkMoveJump,
+    FolkMoveJump = 2,
     /// On a ladder.
-    FolkMoveClimb,
+    FolkMoveClimb = 3,
 }
 
 pub(crate) fn movement(kind: Move) -> FolkMove {
@@ -118,6 +118,10 @@ pub(crate) fn map_number(map: MapId) -> FolkMap {
 
 pub(crate) fn amount_of(number: f64) -> Checked<Amount> {
     Amount::from_f64(number).ok_or_else(|| invalid(format!("{number} is not an amount")))
+}
+
+pub(crate) fn priority_of(number: i32) -> Checked<i16> {
+    number.try_into().map_err(|_| invalid("a priority is from -32768 to 32767"))
 }
 
 /// Refuses NaN, infinity and what is below zero.

@@ -22,15 +22,29 @@ use crate::{
 
 /// The first number of the header's version.
 pub const FOLK_VERSION_MAJOR: u32 = 0;
-/// Its second. Before 1.0, the library's has to be the same.
+/// Its second. It goes up when the ABI grows.
 pub const FOLK_VERSION_MINOR: u32 = 1;
 /// Its third.
 pub const FOLK_VERSION_PATCH: u32 = 0;
 
-/// The library's version, as `major << 16 | minor << 8 | patch`. Compare it with `FOLK_VERSION`.
+/// The library's version, as `major << 16 | minor << 8 | patch`.
 #[unsafe(no_mangle)]
 pub extern "C" fn folk_version() -> u32 {
     FOLK_VERSION_MAJOR << 16 | FOLK_VERSION_MINOR << 8 | FOLK_VERSION_PATCH
+}
+
+/// Pass it `FOLK_VERSION`. The result is `FOLK_OK` if this library has all that is in your header: its
+/// major version is the same, and its minor version is the same or later.
+#[unsafe(no_mangle)]
+pub extern "C" fn folk_check_version(header: u32) -> FolkResult {
+    let (major, minor) = (header >> 16, header >> 8 & 0xff);
+    guard(|| match major == FOLK_VERSION_MAJOR && minor <= FOLK_VERSION_MINOR {
+        true => Ok(()),
+        false => Err(invalid(format!(
+            "the header is of townsfolk {major}.{minor}, and the library of {}",
+            env!("CARGO_PKG_VERSION")
+        ))),
+    })
 }
 
 /// A living world.
@@ -152,6 +166,8 @@ pub struct FolkTime {
     pub minute: u8,
     /// 0 to 59.
     pub second: u8,
+    /// Room for later fields.
+    pub reserved: [u64; 2],
 }
 
 fn pass(host: &mut Host, time: impl FnOnce(&mut World) -> Checked<Events>) -> Checked {
@@ -186,12 +202,12 @@ pub unsafe extern "C" fn folk_skip(world: *mut FolkWorld, duration: *const c_cha
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_set_pace(
     world: *mut FolkWorld,
-    speed: f64,
+    time_scale: f64,
     most_ticks: u32,
 ) -> FolkResult {
     unsafe {
         with(world, |world| {
-            world.set_speed(measure(speed, "speed")?);
+            world.set_time_scale(measure(time_scale, "time_scale")?);
             world.set_catch_up(most_ticks);
             Ok(())
         })
@@ -217,7 +233,19 @@ pub unsafe extern "C" fn folk_time(world: *mut FolkWorld, out: *mut FolkTime) ->
         with(world, |world| {
             let townsfolk::Time { day, weekday, hour, minute, second, .. } = world.time();
             let (tick, ticks_per_second) = (world.tick(), world.ticks_per_second());
-            answer(out, FolkTime { tick, day, ticks_per_second, weekday, hour, minute, second })
+            answer(
+                out,
+                FolkTime {
+                    tick,
+                    day,
+                    ticks_per_second,
+                    weekday,
+                    hour,
+                    minute,
+                    second,
+                    reserved: [0; 2],
+                },
+            )
         })
     }
 }
@@ -274,7 +302,7 @@ pub unsafe extern "C" fn folk_restore(
     }
 }
 
-/// Carries out any command in its JSON form, as `serde` writes the Rust type `Command`. `reply`
+/// Carries out any command in its JSON form, such as `{"despawn": {"id": 4294967303}}`. `reply`
 /// gets the new id or number, or 0; it may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_apply(
@@ -287,7 +315,10 @@ pub unsafe extern "C" fn folk_apply(
             let command: Command = serde_json::from_str(text(json, "json")?).map_err(invalid)?;
             Out::optional(reply).set(match world.apply(command)? {
                 Reply::Spawned(id) => id.to_bits(),
-                Reply::Ordered(number) | Reply::Numbered(number) => number,
+                Reply::Ordered(order) => order.to_bits(),
+                Reply::Started(script) => script.to_bits().into(),
+                Reply::Posted(job) => job.to_bits(),
+                Reply::Engaged(skirmish) => skirmish.to_bits(),
                 Reply::Attempted(came_off) => came_off.into(),
                 _ => 0,
             })

@@ -153,6 +153,18 @@ pub enum ParseAmountError {
     OutOfRange,
 }
 
+/// The nearest amount, as [`Amount::from_f64`] gives it.
+impl TryFrom<f64> for Amount {
+    type Error = ParseAmountError;
+
+    fn try_from(number: f64) -> Result<Self, Self::Error> {
+        Self::from_f64(number).ok_or(match number.is_nan() {
+            true => ParseAmountError::NotANumber,
+            false => ParseAmountError::OutOfRange,
+        })
+    }
+}
+
 impl FromStr for Amount {
     type Err = ParseAmountError;
 
@@ -210,7 +222,9 @@ mod tests {
         for text in ["", ".", "-", "1,5", "nan", "1.2.3", "--1"] {
             assert_eq!(text.parse::<Amount>(), Err(ParseAmountError::NotANumber), "{text}");
         }
-        assert_eq!(Amount::from_f64(f64::NAN), None);
+        assert_eq!(Amount::try_from(0.25), "0.25".parse());
+        assert_eq!(Amount::try_from(f64::NAN), Err(ParseAmountError::NotANumber));
+        assert_eq!(Amount::try_from(f64::INFINITY), Err(ParseAmountError::OutOfRange));
         assert_eq!(Amount::MAX.checked_add(Amount::ONE), None);
         assert_eq!(Amount::MAX.checked_mul(2.into()), None);
         assert_eq!(Amount::ONE.checked_div(Amount::ZERO), None);

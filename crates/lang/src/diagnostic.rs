@@ -35,6 +35,7 @@ pub enum Severity {
 
 impl Diagnostic {
     /// An error that points at no source.
+    #[doc(hidden)]
     pub fn error(message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
@@ -48,6 +49,7 @@ impl Diagnostic {
     }
 
     /// Adds advice, if there is any.
+    #[doc(hidden)]
     pub fn advise(&mut self, help: impl Into<Option<String>>) -> &mut Self {
         self.help = help.into();
         self

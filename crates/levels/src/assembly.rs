@@ -36,6 +36,7 @@ impl Levels {
     }
 
     /// As [`Self::read`], for a mapping [from a definition](Mapping::from_def) in `report`'s files.
+    #[doc(hidden)]
     pub fn read_reporting(
         files: &[impl AsRef<str>],
         mapping: &Mapping,

@@ -53,6 +53,7 @@ pub struct Level {
 
 /// How a level is seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum View {
     /// From above, or isometrically: bodies walk in any direction.
     #[default]

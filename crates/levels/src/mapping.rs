@@ -76,6 +76,7 @@ const CELLS: Shape = Shape::Shared("cells", &picks!(EXTENT));
 
 impl Mapping {
     /// The keys of a mapping, for a world file's section that adds others beside them.
+    #[doc(hidden)]
     pub const FIELDS: &'static [Field] = &[
         Field::optional("view", Shape::Word(&["top", "side"]), "`side` for levels with gravity."),
         Field::optional("walls", CELLS, "What blocks the way."),
@@ -91,6 +92,7 @@ impl Mapping {
     ];
 
     /// The shape of a mapping on its own.
+    #[doc(hidden)]
     pub const SHAPE: Shape = Shape::Record(&[Self::FIELDS]);
 
     /// Reads a mapping from TOML, such as `walls = { layer = "Collisions" }`.
@@ -105,6 +107,7 @@ impl Mapping {
     }
 
     /// Takes a table that was checked against [`Self::FIELDS`]. Other keys are ignored.
+    #[doc(hidden)]
     pub fn from_def(def: &Def) -> Self {
         Self { def: def.clone(), text: None }
     }

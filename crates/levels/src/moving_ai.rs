@@ -103,10 +103,12 @@ pub struct Scenario {
 
 /// One row of a [`Scenario`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Command {
     /// Asks for a route on the grid as it then stands.
     Query(Query),
     /// Overwrites a rectangle of the grid, open and blocked cells alike.
+    #[non_exhaustive]
     Patch {
         /// The index of the patch in the patch file.
         patch: usize,

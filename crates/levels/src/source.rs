@@ -23,6 +23,7 @@ impl Origin {
     }
 
     /// An error that points here.
+    #[doc(hidden)]
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         let mut diagnostic = Diagnostic::error(message);
         diagnostic.file = Some(self.file.clone());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use townsfolk_lang::Slot;
-use townsfolk_store::{EventKind, Failure, FailureKind, Id, Kind, Source, What};
+use townsfolk_store::{EventKind, Failure, FailureKind, Id, Kind, Source, Ticket, What};
 
 use crate::{
     News,
@@ -102,7 +102,9 @@ impl<'r> Runner<'r, '_> {
                             ticket,
                         });
                     } else {
-                        self.post(EventKind::Verb, || What::verb(name, arguments, target, ticket));
+                        self.post(EventKind::Verb, || {
+                            What::verb(name, arguments, target, ticket.map(Ticket::from_bits))
+                        });
                     }
                     let Some(data) = ticket else { return DONE };
                     *self.top() = Frame { step: hosting::WAITING, data, ..frame };
@@ -237,7 +239,9 @@ impl<'r> Runner<'r, '_> {
                 let ticket = std::mem::replace(frame, Frame::new(frame.tree, frame.node)).data;
                 match doer {
                     Doer::System => self.desk.news.push(News::VerbStopped { who: self.id, ticket }),
-                    _ => self.post(EventKind::VerbStopped, || What::verb_stopped(ticket)),
+                    _ => self.post(EventKind::VerbStopped, || {
+                        What::verb_stopped(Ticket::from_bits(ticket))
+                    }),
                 }
             }
             _ => {}

@@ -1,7 +1,7 @@
 use std::{fmt, sync::Arc};
 
 use townsfolk_lang::Amount;
-use townsfolk_motion::Survey;
+use townsfolk_motion::{Place, Survey};
 use townsfolk_store::{Fact, Id, Memory, Source};
 
 /// Something that a character believes, truly or not. It prints as a line of text.
@@ -12,8 +12,8 @@ pub struct Belief {
     pub about: Id,
     /// The bin and its amount, unless it is about where the thing is.
     pub bin: Option<(Arc<str>, Amount)>,
-    /// The map and the position, if it is.
-    pub place: Option<(townsfolk_nav::MapId, glam::Vec2)>,
+    /// Where the thing is, if it is about that.
+    pub place: Option<Place>,
     /// How the character came by it.
     pub source: Source,
     /// Who told it.
@@ -42,7 +42,7 @@ pub fn beliefs_of(who: Id, survey: &Survey<'_>) -> Vec<Belief> {
                     "{name} is at {}",
                     survey.geography.describe(survey.geography.anchor(place))
                 );
-                (None, Some((place.map, townsfolk_motion::to_vec2(place.point))), text)
+                (None, Some(Place::of(place)), text)
             }
         };
         let how = match (source, teller) {

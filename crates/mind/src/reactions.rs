@@ -20,7 +20,7 @@ use crate::{
 pub(crate) const REACTION: Shape = Shape::Record(&[&[
     Field::required("on", Shape::Text, "An event's name, a condition, or `visible KIND`."),
     Field::required("do", STEP, "What it does. `target` is who caused it."),
-    Field::optional("if", Shape::Text, "What must also hold."),
+    Field::optional("when", Shape::Text, "What must also hold."),
     Field::optional("priority", Shape::Integer(-32_767, 32_767), "That of its order. Default 5."),
     Field::optional("cooldown", Shape::Text, "How long after it began it cannot begin again."),
 ]]);
@@ -56,8 +56,9 @@ impl Compiler<'_> {
         report: &mut Report,
     ) -> Option<Reaction> {
         let (def, on) = (&entry.def, entry.def.get("on")?);
-        let guard =
-            def.get("if").and_then(|def| report.read(def, |text| self.state.words.condition(text)));
+        let guard = def
+            .get("when")
+            .and_then(|def| report.read(def, |text| self.state.words.condition(text)));
         let cooldown = def
             .get("cooldown")
             .and_then(|def| report.read(def, |text| self.state.clock.parse_ticks(text)));

@@ -8,7 +8,8 @@ use std::{ops::Range, sync::Arc};
 use townsfolk_lang::{Amount, Condition};
 use townsfolk_motion::{Bodies, Target};
 use townsfolk_store::{
-    Channel, Dice, EventKind, Failure, FailureKind, Id, Outcome, Purpose, Scene, Timer, View, What,
+    Channel, Dice, EventKind, Failure, FailureKind, Id, OrderId, Outcome, Purpose, Scene, Timer,
+    View, What,
 };
 
 use crate::{
@@ -172,7 +173,9 @@ impl<'r, 'b> Runner<'r, 'b> {
         self.desk.ended.push(header.tree);
         if !is_own(header.number()) {
             let (who, order) = (self.id, header.number());
-            self.post(EventKind::OrderEnded, || What::order_ended(order, outcome.clone()));
+            self.post(EventKind::OrderEnded, || {
+                What::order_ended(OrderId::from_bits(order), outcome.clone())
+            });
             self.desk.news.push(News::Ended { who, order, outcome });
         }
     }

@@ -2,7 +2,7 @@ use std::{fmt, sync::Arc};
 
 use townsfolk_lang::Amount;
 use townsfolk_motion::Survey;
-use townsfolk_store::{Failure, Id, KindId, Purpose};
+use townsfolk_store::{Failure, Id, KindId, OrderId, Purpose, Ticket};
 
 use crate::{
     Belief, GoalStack, Library, Mind, beliefs_of,
@@ -43,7 +43,7 @@ pub struct Why {
 #[non_exhaustive]
 pub struct OrderWhy {
     /// The number that giving it returned; `None` for the routine and for a reaction.
-    pub order: Option<u64>,
+    pub order: Option<OrderId>,
     /// The name of the reaction that it is, if it is one.
     pub reaction: Option<Arc<str>>,
     /// Its priority.
@@ -95,7 +95,7 @@ pub struct PendingVerb {
     /// The `target` of the actions around it.
     pub target: Option<Id>,
     /// What to finish it with.
-    pub ticket: u64,
+    pub ticket: Ticket,
 }
 
 impl Mind {
@@ -165,7 +165,13 @@ impl Mind {
             {
                 let (name, arguments) = (name.clone(), arguments.clone());
                 let target = self.target(index, library);
-                Some(PendingVerb { who, name, arguments, target, ticket: frame.data })
+                Some(PendingVerb {
+                    who,
+                    name,
+                    arguments,
+                    target,
+                    ticket: Ticket::from_bits(frame.data),
+                })
             }
             _ => None,
         })
@@ -222,7 +228,7 @@ fn explain(frames: &[Frame], outlook: &Outlook<'_>) -> OrderWhy {
             Some(library.nature(survey.state.kind_id(*id)?).reactions.get(at)?.name.clone())
         });
     OrderWhy {
-        order: Some(header.number()).filter(|&number| !is_own(number)),
+        order: Some(header.number()).filter(|&number| !is_own(number)).map(OrderId::from_bits),
         reaction,
         priority: header.priority(),
         running: header.data & ACTIVE != 0,

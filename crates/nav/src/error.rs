@@ -12,6 +12,7 @@ pub enum NavError {
         Grid::MAX_SIDE,
         Grid::MAX_CELLS
     )]
+    #[non_exhaustive]
     GridSize {
         /// The width asked for.
         width: u32,
@@ -26,6 +27,7 @@ pub enum NavError {
     NoSuchDoor(DoorId),
     /// The map is of a kind that does not take this edit.
     #[error("map {} is not {wanted}", .map.index())]
+    #[non_exhaustive]
     WrongKind {
         /// The map that was to be edited.
         map: MapId,

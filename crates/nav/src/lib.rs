@@ -3,6 +3,17 @@
 //! An [`Atlas`] holds maps, doors and movement profiles. [`Atlas::plan`] picks the doors of a
 //! cheapest route and [`Atlas::cross`] finds the way across one map. For a single path on a single
 //! grid there is [`Grid::path`].
+//!
+//! ```
+//! use townsfolk_nav::{Cell, Grid};
+//!
+//! let rows = ["....", "###.", "...."];
+//! let grid = Grid::from_fn(4, 3, |c| rows[c.y as usize].as_bytes()[c.x as usize] != b'#')?;
+//! let path = grid.path(Cell::new(0, 0), Cell::new(0, 2)).expect("there is a way");
+//! let turns: Vec<Cell> = path.iter().map(|leg| leg.point.cell()).collect();
+//! assert_eq!(turns, [Cell::new(3, 0), Cell::new(3, 2), Cell::new(0, 2)]);
+//! # Ok::<(), townsfolk_nav::NavError>(())
+//! ```
 
 mod atlas;
 mod cost;

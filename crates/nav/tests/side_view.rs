@@ -122,7 +122,7 @@ fn openings_are_ends_of_a_way_and_never_stepping_stones() {
 #[test]
 fn bad_input_is_refused_or_harmless() {
     let refused = SideView::from_tiles(0, 3, |_| SideTile::Empty);
-    assert_eq!(refused, Err(NavError::GridSize { width: 0, height: 3 }));
+    assert!(matches!(refused, Err(NavError::GridSize { width: 0, height: 3, .. })));
     let (mut routes, from, to) = level("ab ##", body());
     for far in [Cell::new(i32::MIN, i32::MAX), Cell::new(i32::MAX, i32::MIN), Cell::new(0, -1)] {
         let edits = [(to, SideTile::Solid), (far, SideTile::Solid)];

@@ -46,14 +46,14 @@ impl State {
     }
 
     /// Where a link leads.
-    pub fn linked(&self, link: LinkId) -> Option<ThingId> {
+    pub fn link(&self, link: LinkId) -> Option<ThingId> {
         let ends = &self.domain.0.links[link.0 as usize];
         ends.iter().find(|end| self.fact(end.1))?.0.map(ThingId)
     }
 
     /// Points a link at a thing, or nowhere. Returns false, and changes nothing, if the thing is
     /// not of the link's kind.
-    pub fn link(&mut self, link: LinkId, to: Option<ThingId>) -> bool {
+    pub fn set_link(&mut self, link: LinkId, to: Option<ThingId>) -> bool {
         let ends = &self.domain.0.links[link.0 as usize];
         let to = to.map(|thing| thing.0);
         let can = ends.iter().any(|end| end.0 == to);

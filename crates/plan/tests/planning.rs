@@ -94,8 +94,8 @@ fn one_goal_serves_many_states_and_costs() {
     let plan = planner.plan_with(&goal, &state, Options::new().costs(&far)).into_result().unwrap();
     assert_eq!((&*line(&plan), plan.cost()), ("(go inn) (buy inn) (eat)", 4.into()));
 
-    assert!(state.link(town.link("self.place").unwrap(), town.thing("bakery")));
-    assert!(!state.link(town.link("self.place").unwrap(), town.thing("Ada")));
+    assert!(state.set_link(town.link("self.place").unwrap(), town.thing("bakery")));
+    assert!(!state.set_link(town.link("self.place").unwrap(), town.thing("Ada")));
     assert_eq!(line(&planner.plan(&goal, &state).into_result().unwrap()), "(buy bakery) (eat)");
 
     let fasting = |action: Action<'_>, cost| (action.name() != "eat").then_some(cost);

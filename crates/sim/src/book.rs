@@ -62,7 +62,7 @@ pub(crate) struct Blueprint {
     /// The layers that its rules use, each with the rows nearest to a unit that they reach.
     pub underfoot: Vec<(usize, i32)>,
     pub footprint: Option<[i32; 2]>,
-    /// `build_when` and `cost`.
+    /// `build_when` and `build_cost`.
     pub building: Rule,
     pub occupancy: Option<u32>,
     pub body: BodyDef,
@@ -238,7 +238,9 @@ impl Blueprint {
         let words = &reader.state.words;
         for Entry { key, span, .. } in def.entries() {
             let why = match &**key {
-                "footprint" | "cost" | "build_when" | "occupancy" | "counts" if kind.agent => {
+                "footprint" | "build_cost" | "build_when" | "occupancy" | "counts"
+                    if kind.agent =>
+                {
                     "is for units"
                 }
                 "travels_on" | "reach" | "along" if !kind.carrier => "needs `carrier = true`",
@@ -262,7 +264,8 @@ impl Blueprint {
         let report = &mut *reader.report;
         let when =
             def.get("build_when").and_then(|def| report.read(def, |text| words.condition(text)));
-        let then = def.get("cost").and_then(|def| report.read(def, |text| words.effects(text)));
+        let then =
+            def.get("build_cost").and_then(|def| report.read(def, |text| words.effects(text)));
         let own_bin = |name: &str| {
             let known = kind.bins.iter().map(|bin| &**words.bins.get(bin.name));
             let bin = words.bins.find(name).filter(|&bin| kind.bin_slot(bin).is_some());

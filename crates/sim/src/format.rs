@@ -137,7 +137,7 @@ pub const ECONOMY_FIELDS: &[Field] = &[
 pub const UNIT_FIELDS: &[Field] = &[
     RULES,
     Field::optional("footprint", Shape::Text, "The cells that a unit covers, such as \"2x3\"."),
-    Field::optional("cost", Shape::Text, "The effects of the player's building one."),
+    Field::optional("build_cost", Shape::Text, "The effects of the player's building one."),
     Field::optional("build_when", Shape::Text, "What must hold of a lot, which is `self`."),
     Field::optional(
         "occupancy",

@@ -48,7 +48,7 @@ impl Economy {
     /// Call it after the turns of a step, before the routes that they asked for are found.
     pub fn warm_routes(&mut self, motion: &Motion) {
         if self.route_ends.len() >= FEWEST {
-            motion.geography.atlas().expect(&self.route_ends);
+            motion.geography.atlas().prefetch(&self.route_ends);
         }
         self.route_ends.clear();
     }

@@ -20,6 +20,7 @@ use crate::{
 
 /// One of a character's three bags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Bag {
     /// What it keeps.
     Hold,
@@ -133,7 +134,7 @@ fn within(mut pins: [Amount; 3], mut count: Amount) -> [Amount; 3] {
 impl Society {
     pub(crate) fn packing(&self, state: &State, who: Id) -> Result<&Packing, Failure> {
         let packing = self.role(state, who).and_then(|role| role.packing.as_ref());
-        packing.ok_or_else(|| refusal(format!("{} has no `bags`", state.label(who))))
+        packing.ok_or_else(|| refusal(format!("{} has no `packing`", state.label(who))))
     }
 
     /// How a character would sort these goods, which are in the order of the items.

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use townsfolk_lang::Amount;
 use townsfolk_mind::Cast;
 use townsfolk_store::{
-    Aspect, Failure, FailureKind, Id, Kind, KindId, Outcome, SocietyEvent, State,
+    Aspect, Failure, FailureKind, Id, JobId, Kind, KindId, Outcome, SocietyEvent, State,
 };
 
 use crate::{
@@ -272,7 +272,9 @@ impl Society {
         origin: Origin,
     ) -> u64 {
         let (def, number) = (&self.content.tasks[task], cast.bodies.state.next_serial());
-        tell(cast, target, || SocietyEvent::job_posted(number, def.name.clone(), board));
+        tell(cast, target, || {
+            SocietyEvent::job_posted(JobId::from_bits(number), def.name.clone(), board)
+        });
         let job = Job {
             task,
             target,
@@ -357,7 +359,9 @@ impl Society {
             state.alarms.push(Bell::Post.timer(Some(target)));
         }
         let (name, is_done) = (self.content.tasks[task].name.clone(), outcome == Outcome::Done);
-        tell(cast, first, || SocietyEvent::job_ended(number, name, board, outcome));
+        tell(cast, first, || {
+            SocietyEvent::job_ended(JobId::from_bits(number), name, board, outcome)
+        });
         if let Some(tribe) = board.filter(|_| origin == Origin::Plan) {
             self.step_ended(cast, tribe, number, is_done);
         }

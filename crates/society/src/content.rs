@@ -177,7 +177,7 @@ impl Content {
     ) -> Role {
         let set = |key| def.get(key).filter(|value| value.bool() != Some(false));
         let is_character = kind.agent && !kind.carrier;
-        for key in ["work", "declines", "carries", "moves"].into_iter().filter(|_| !is_character) {
+        for key in ["work", "declines", "hauls", "moves"].into_iter().filter(|_| !is_character) {
             if let Some(given) = set(key) {
                 let help = "a kind with a `speed` or a `behaviour` is a character".to_owned();
                 reader
@@ -194,9 +194,10 @@ impl Content {
             task.post_when.is_some() && task.at.is_some_and(|at| kind.classes.contains(at as usize))
         };
         let has_link = self.tribe.is_some_and(|link| kind.link_slot(link).is_some());
-        let keeps_items = ["bags", "work", "stockpile"].into_iter().any(|key| set(key).is_some());
+        let keeps_items =
+            ["packing", "work", "stockpile"].into_iter().any(|key| set(key).is_some());
         Role {
-            packing: set("bags").map(|def| reader.packing(def, &self.items)),
+            packing: set("packing").map(|def| reader.packing(def, &self.items)),
             shop: set("shop").map(|def| reader.shop(def, &self.items)),
             stockpile: set("stockpile").map(|def| reader.stockpile(def, &self.items)),
             drops: flag(def, "drops").unwrap_or(keeps_items),
@@ -206,7 +207,7 @@ impl Content {
                 .unwrap_or_default(),
             declines: reader.condition(def, "declines"),
             carries: reader
-                .amount_to(def, "carries", 1_000_000)
+                .amount_to(def, "hauls", 1_000_000)
                 .unwrap_or(10.into())
                 .max(Amount::ONE),
             standing_jobs: (0..self.tasks.len()).filter(|&at| is_posted(&self.tasks[at])).collect(),

@@ -29,13 +29,13 @@ pub const SECTIONS: &[Field] = &[
 
 /// The keys of a kind.
 pub const KIND_FIELDS: &[Field] = &[
-    Field::optional("bags", BAGS, "Sorts its items into hold, equip and trade."),
+    Field::optional("packing", BAGS, "Sorts its items into hold, equip and trade."),
     Field::optional("shop", SHOP, "Buys trade bags, with its own money."),
     Field::optional("stockpile", STOCKPILE, "Items on the ground are hauled to it."),
     Field::optional(
         "drops",
         Shape::Bool,
-        "Whether despawning leaves its items and money in a pile. Default true with `bags`, \
+        "Whether despawning leaves its items and money in a pile. Default true with `packing`, \
          `work` or `stockpile`.",
     ),
     Field::optional("work", WORK, "The sorts of work that it does: all, a list, or with skills."),
@@ -44,7 +44,7 @@ pub const KIND_FIELDS: &[Field] = &[
         Shape::Text,
         "While this holds it takes no job, and leaves its own.",
     ),
-    Field::optional("carries", Shape::Number, "How many items it hauls at once. Default 10."),
+    Field::optional("hauls", Shape::Number, "How many items it hauls at once. Default 10."),
     Field::optional("rulebase", Shape::Text, "What it draws its scripts from when it fights."),
     Field::optional(
         "aggressor",
@@ -155,7 +155,7 @@ impl Sections {
             }
         }
         let has_work = any(kinds, "work") || any(kinds, "stockpile") || !self.jobs.is_empty();
-        if has_work || any(kinds, "bags") || any(kinds, "drops") {
+        if has_work || any(kinds, "packing") || any(kinds, "drops") {
             let is_money = |bin: &Entry| fold(&bin.key) == fold(self.money());
             let has_money = kinds.iter().any(|it| it.def.entries_of("bins").iter().any(is_money));
             let pile = named(kinds, PILE, Span::default(), Def::table());
@@ -168,7 +168,7 @@ impl Sections {
         }
         let heirs: Vec<_> = kinds.iter().map(|kind| inherits_link(kinds, kind)).collect();
         for (Entry { key, def, .. }, has_link) in kinds.iter_mut().zip(heirs) {
-            if def.get("bags").is_some() {
+            if def.get("packing").is_some() {
                 ["trade_fill", "trade_stars", "gear"]
                     .iter()
                     .for_each(|it| add_bin(def, it, 0.into()));

@@ -45,7 +45,7 @@ pub(crate) const SHOP: Shape = Shape::Either(&[
 pub(crate) const STOCKPILE: Shape = Shape::Either(&[
     Shape::Bool,
     Shape::Record(&[&[
-        Field::optional("takes", TEXTS, "Items or their tags. Default all."),
+        Field::optional("accepts", TEXTS, "Items or their tags. Default all."),
         Field::optional("size", Shape::Number, "How many items it holds in all. Default any."),
     ]]),
 ]);
@@ -94,7 +94,7 @@ pub(crate) struct Shop {
 
 #[derive(Debug)]
 pub(crate) struct Stockpile {
-    pub takes: Selection,
+    pub accepts: Selection,
     pub size: Amount,
 }
 
@@ -155,6 +155,6 @@ impl Reader<'_> {
 
     pub fn stockpile(&mut self, def: &Def, items: &[Item]) -> Stockpile {
         let size = self.amount_to(def, "size", MOST).unwrap_or(Amount::MAX);
-        Stockpile { takes: self.selection(def, "takes", items), size }
+        Stockpile { accepts: self.selection(def, "accepts", items), size }
     }
 }

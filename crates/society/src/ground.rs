@@ -62,7 +62,7 @@ impl Society {
             (spare(survey.state, who, slot(item)), survey.state.words.items.get(item));
         if self.content.pile.is_none() {
             return Err(refusal(
-                "this world has no piles, as no kind has `bags`, `work` or `drops`",
+                "this world has no piles, as no kind has `packing`, `work` or `drops`",
             ));
         } else if count <= Amount::ZERO || count > held || survey.place_of(who).is_none() {
             return Err(refusal(format!(
@@ -147,7 +147,7 @@ impl Society {
     pub(crate) fn space_for(&self, state: &State, store: Id, item: u32) -> Amount {
         let stockpile = self.role(state, store).and_then(|role| role.stockpile.as_ref());
         let free = |it: &crate::goods::Stockpile| it.size - total(&contents(state, store));
-        let free = stockpile.filter(|it| it.takes.contains(&item)).map_or(Amount::ZERO, free);
+        let free = stockpile.filter(|it| it.accepts.contains(&item)).map_or(Amount::ZERO, free);
         free.min(room(state, store, slot(item))).max(Amount::ZERO)
     }
 

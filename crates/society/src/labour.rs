@@ -6,7 +6,7 @@ use townsfolk_lang::{Amount, Def, Report};
 use townsfolk_mind::{Cast, NewOrder};
 use townsfolk_motion::Target;
 use townsfolk_nav::Place;
-use townsfolk_store::{Failure, Id, Outcome, Purpose, Site, SocietyEvent};
+use townsfolk_store::{Failure, Id, JobId, Outcome, Purpose, Site, SocietyEvent};
 
 use crate::{
     Society,
@@ -69,7 +69,7 @@ impl Society {
         job.shunned.retain(|&(_, until)| until > now);
         job.crew.push(Hand { who, order: 0, errand: Errand::Go, load: Vec::new() });
         let name = &self.content.tasks[job.task].name;
-        tell(cast, who, || SocietyEvent::job_claimed(number, name.clone()));
+        tell(cast, who, || SocietyEvent::job_claimed(JobId::from_bits(number), name.clone()));
         self.set_job(who, Some(number));
         self.go_on(cast, number, who, Some(stand));
         self.job_of(who).is_some()
@@ -168,7 +168,7 @@ impl Society {
         let Some(at) = job.crew.iter().position(|hand| hand.who == who) else { return };
         let hand = job.crew.remove(at);
         cast.cancel(who, Some(hand.order));
-        tell(cast, who, || SocietyEvent::job_left(number, task.name.clone()));
+        tell(cast, who, || SocietyEvent::job_left(JobId::from_bits(number), task.name.clone()));
         self.unsettled.insert(job.board);
         self.set_job(who, None);
         self.unload(cast, who, hand.load, Amount::ZERO);

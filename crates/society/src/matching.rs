@@ -234,11 +234,11 @@ impl Society {
             count(state, who, tool) < Amount::ONE && self.source(survey, who, tool, who).is_none()
         };
         if job.shunned.iter().any(|&(other, until)| other == who && until > state.tick) {
-            Some(Stall::Failed(job.last_failure.clone().unwrap_or_default()))
+            Some(Stall::Failed { reason: job.last_failure.clone().unwrap_or_default() })
         } else if let Some(tool) = task.tool.filter(has_no) {
-            Some(Stall::NoTool(name(tool)))
+            Some(Stall::NoTool { tool: name(tool) })
         } else if let Some((item, count)) = self.lacking(state, job).find(is_out) {
-            Some(Stall::NoMaterials(name(item), count))
+            Some(Stall::NoMaterials { item: name(item), count })
         } else if job.task == HAUL {
             self.destination(survey, who, job.target).is_none().then_some(Stall::NoStockpile)
         } else {

@@ -38,7 +38,11 @@ pub(crate) const TECHNIQUE: Shape = Shape::Record(&[&[
 
 pub(crate) const RULEBASE: Shape = Shape::Record(&[&[
     Field::required("techniques", TEXTS, "What a script is drawn from."),
-    Field::optional("script", COUNT, "How many are drawn. Default all, which is a fixed tactic."),
+    Field::optional(
+        "script_size",
+        COUNT,
+        "How many are drawn. Default all, which is a fixed tactic.",
+    ),
     Field::optional("fallback", TEXTS, "Techniques that end every script, and have no weight."),
     Field::optional("learns", Shape::Bool, "Whether the weights change. Default true."),
     Field::optional(
@@ -161,7 +165,7 @@ impl Reader<'_> {
             listed
         };
         let (rules, fallback) = (list("techniques"), list("fallback"));
-        let size = whole(def, "script").unwrap_or(rules.len());
+        let size = whole(def, "script_size").unwrap_or(rules.len());
         let least = whole(def, "min_weight").unwrap_or(0);
         let tuition = Tuition {
             learns: flag(def, "learns").unwrap_or(size < rules.len()),

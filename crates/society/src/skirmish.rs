@@ -6,7 +6,7 @@ use townsfolk_lang::Amount;
 use townsfolk_mind::Cast;
 use townsfolk_motion::{Layout, to_vec2};
 use townsfolk_nav::Place;
-use townsfolk_store::{Failure, FailureKind, Id, SocietyEvent, State};
+use townsfolk_store::{Failure, FailureKind, Id, SkirmishId, SocietyEvent, State};
 
 use crate::{
     Society,
@@ -283,7 +283,7 @@ impl Society {
                 }
             }
         }
-        tell(cast, last, || SocietyEvent::skirmish_ended(number, winner));
+        tell(cast, last, || SocietyEvent::skirmish_ended(SkirmishId::from_bits(number), winner));
     }
 
     pub(crate) fn take_due_turns(&mut self, cast: &mut Cast<'_, '_>) {

@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use townsfolk_lang::Amount;
 use townsfolk_motion::Survey;
-use townsfolk_store::{Failure, Id};
+use townsfolk_store::{Failure, Id, JobId};
 
 use crate::{
     Society,
@@ -19,8 +19,8 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JobInfo {
-    /// Its number.
-    pub number: u64,
+    /// The job.
+    pub id: JobId,
     /// Its name.
     pub name: Arc<str>,
     /// Where it is done. For a job at a bare place this is a `worksite`.
@@ -42,20 +42,38 @@ pub struct JobInfo {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Stall {
-    /// Fewer members than the job's crew, which is given, do this sort of work.
-    NobodyAble(usize),
+    /// Fewer members than the job's crew do this sort of work.
+    #[non_exhaustive]
+    NobodyAble {
+        /// How many it takes.
+        crew: usize,
+    },
     /// None of them can get there.
     Unreachable,
-    /// This tool is nowhere to be had.
-    NoTool(Arc<str>),
-    /// So many more of this item must be brought, and are not to be had.
-    NoMaterials(Arc<str>, Amount),
+    /// Its tool is nowhere to be had.
+    #[non_exhaustive]
+    NoTool {
+        /// The item.
+        tool: Arc<str>,
+    },
+    /// More of an item must be brought, and is not to be had.
+    #[non_exhaustive]
+    NoMaterials {
+        /// The item.
+        item: Arc<str>,
+        /// How many more.
+        count: Amount,
+    },
     /// No stockpile that can be reached has room for the pile.
     NoStockpile,
     /// Its rule cannot apply.
     Unmet(Failure),
-    /// Those who tried have failed, last for this reason, and will try again.
-    Failed(Arc<str>),
+    /// Those who tried have failed, and will try again.
+    #[non_exhaustive]
+    Failed {
+        /// Why the last try failed.
+        reason: Arc<str>,
+    },
     /// Those who could do it decline, or have urgent needs.
     Declined,
     /// Those who could do it have other jobs or orders.
@@ -67,14 +85,14 @@ pub enum Stall {
 impl fmt::Display for Stall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NobodyAble(1) => f.write_str("nobody does this work"),
-            Self::NobodyAble(crew) => write!(f, "it takes {crew} who do this work"),
+            Self::NobodyAble { crew: 1 } => f.write_str("nobody does this work"),
+            Self::NobodyAble { crew } => write!(f, "it takes {crew} who do this work"),
             Self::Unreachable => f.write_str("nobody can get there"),
-            Self::NoTool(tool) => write!(f, "nobody has or can fetch the {tool}"),
-            Self::NoMaterials(item, count) => write!(f, "it needs {count} more {item}"),
+            Self::NoTool { tool } => write!(f, "nobody has or can fetch the {tool}"),
+            Self::NoMaterials { item, count } => write!(f, "it needs {count} more {item}"),
             Self::NoStockpile => f.write_str("no stockpile has room for it"),
             Self::Unmet(failure) => failure.fmt(f),
-            Self::Failed(why) => write!(f, "the last try failed: {why}"),
+            Self::Failed { reason } => write!(f, "the last try failed: {reason}"),
             Self::Declined => f.write_str("those who could do it decline"),
             Self::Busy => f.write_str("those who could do it are busy"),
             Self::Waiting => f.write_str("it is about to be offered"),
@@ -167,7 +185,7 @@ impl Society {
         let task = &self.content.tasks[job.task];
         let takes = Amount::from_whole(task.takes as i64).unwrap_or(Amount::MAX);
         Some(JobInfo {
-            number,
+            id: JobId::from_bits(number),
             name: task.name.clone(),
             target: job.target,
             tribe: job.board,
@@ -181,7 +199,7 @@ impl Society {
     fn stall(&self, survey: &Survey<'_>, minds: Minds<'_>, job: &Job) -> Stall {
         let (task, search) = (&self.content.tasks[job.task], &mut Default::default());
         let able: Vec<_> = self.able_members(survey, job.board, task).collect();
-        let mut best = (0, Stall::NobodyAble(task.crew));
+        let mut best = (0, Stall::NobodyAble { crew: task.crew });
         let is_new =
             |&&who: &&Id| able.len() >= task.crew && job.crew.iter().all(|it| it.who != who);
         for &who in able.iter().filter(is_new) {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use townsfolk_nav::{MapId, Move};
 
-use crate::{Failure, Id, SocietyEvent, StoryEvent};
+use crate::{Failure, Id, OrderId, SocietyEvent, StoryEvent, Ticket};
 
 /// Something that happened in a step.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,7 +91,7 @@ pub enum What {
     #[non_exhaustive]
     OrderEnded {
         /// The number that giving the order returned.
-        order: u64,
+        order: OrderId,
         /// How it ended.
         outcome: Outcome,
     },
@@ -105,13 +105,13 @@ pub enum What {
         /// The `target` of the actions around it.
         target: Option<Id>,
         /// What the host finishes it with, if the character waits for that.
-        ticket: Option<u64>,
+        ticket: Option<Ticket>,
     },
     /// A character no longer waits for the host to finish a verb. No filter holds this back.
     #[non_exhaustive]
     VerbStopped {
         /// The ticket, which is now void.
-        ticket: u64,
+        ticket: Ticket,
     },
     /// An action began or resumed. Left out by default.
     #[non_exhaustive]
@@ -365,9 +365,9 @@ constructors! {
     say: Say { text: Arc<str> },
     applied: Applied { action: Arc<str>, target: Option<Id> },
     failed: Failed { action: Arc<str>, failure: Failure },
-    order_ended: OrderEnded { order: u64, outcome: Outcome },
-    verb: Verb { name: Arc<str>, arguments: Arc<str>, target: Option<Id>, ticket: Option<u64> },
-    verb_stopped: VerbStopped { ticket: u64 },
+    order_ended: OrderEnded { order: OrderId, outcome: Outcome },
+    verb: Verb { name: Arc<str>, arguments: Arc<str>, target: Option<Id>, ticket: Option<Ticket> },
+    verb_stopped: VerbStopped { ticket: Ticket },
     state: State { name: Arc<str> },
     goal_reached: GoalReached { goal: Arc<str> },
     told: Told { listener: Id, about: Id },

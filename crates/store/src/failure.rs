@@ -67,6 +67,7 @@ impl FailureKind {
 
 impl Failure {
     /// A failure of a kind.
+    #[doc(hidden)]
     pub fn new(kind: FailureKind, detail: impl Into<Arc<str>>) -> Self {
         Self { kind, detail: detail.into() }
     }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use townsfolk_lang::Amount;
 
-use crate::{Id, Outcome};
+use crate::{Id, JobId, Outcome, SkirmishId};
 
 macro_rules! society_events {
     ($($(#[$doc:meta])* $variant:ident $name:ident {
@@ -54,7 +54,7 @@ society_events! {
     /// Work was posted at this thing.
     JobPosted job_posted {
         /// The job's number.
-        job: u64,
+        job: JobId,
         /// Its name.
         name: Arc<str>,
         /// The tribe on whose board it is.
@@ -63,21 +63,21 @@ society_events! {
     /// This character took a job.
     JobClaimed job_claimed {
         /// The job's number.
-        job: u64,
+        job: JobId,
         /// Its name.
         name: Arc<str>,
     }
     /// This character laid a job down unfinished. It is back on the board.
     JobLeft job_left {
         /// The job's number.
-        job: u64,
+        job: JobId,
         /// Its name.
         name: Arc<str>,
     }
     /// A job is off the board. The event is about its first worker, or else its target.
     JobEnded job_ended {
         /// The job's number.
-        job: u64,
+        job: JobId,
         /// Its name.
         name: Arc<str>,
         /// The tribe on whose board it was.
@@ -146,7 +146,7 @@ society_events! {
     /// A skirmish is over. The event is about the piece that acted last.
     SkirmishEnded skirmish_ended {
         /// The skirmish's number.
-        skirmish: u64,
+        skirmish: SkirmishId,
         /// The side that is left, 0 or 1, unless it is a draw.
         winner: Option<usize>,
     }

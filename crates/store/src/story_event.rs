@@ -2,7 +2,7 @@ use std::{ops::Range, sync::Arc};
 
 use townsfolk_nav::MapId;
 
-use crate::{Event, EventKind, Id, Outcome, State, What};
+use crate::{Event, EventKind, Id, Outcome, ScriptId, State, What};
 
 /// What happened in the story system.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub enum StoryEvent {
     #[non_exhaustive]
     Began {
         /// The number of this performance.
-        script: u32,
+        script: ScriptId,
         /// The scene's name, or else the heading.
         name: Arc<str>,
     },
@@ -20,7 +20,7 @@ pub enum StoryEvent {
     #[non_exhaustive]
     Ended {
         /// The number of this performance.
-        script: u32,
+        script: ScriptId,
         /// The scene's name, or else the heading.
         name: Arc<str>,
         /// How it ended.
@@ -36,7 +36,7 @@ pub enum StoryEvent {
     #[non_exhaustive]
     Cleared {
         /// The script.
-        script: u32,
+        script: ScriptId,
     },
     /// This player began a conversation.
     #[non_exhaustive]
@@ -68,12 +68,28 @@ pub enum StoryEvent {
     },
 }
 
+impl StoryEvent {
+    /// The variant's name in JSON, such as `talk_began`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Began { .. } => "began",
+            Self::Ended { .. } => "ended",
+            Self::Shown { .. } => "shown",
+            Self::Cleared { .. } => "cleared",
+            Self::TalkBegan { .. } => "talk_began",
+            Self::TalkEnded { .. } => "talk_ended",
+            Self::Learned { .. } => "learned",
+            Self::Quest { .. } => "quest",
+        }
+    }
+}
+
 /// A line or a question, in the language that the host has chosen.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Prompt {
     /// The script that shows it, by which the host replies.
-    pub script: u32,
+    pub script: ScriptId,
     /// What sort it is.
     pub kind: PromptKind,
     /// The line's stable id, by which to find a recording. A choice has none.
@@ -90,6 +106,15 @@ pub struct Prompt {
     pub options: Vec<String>,
     /// The tick at which it ends by itself; `None` if it waits for the host.
     pub until: Option<u64>,
+}
+
+impl Prompt {
+    /// An empty line, for the story system to fill in.
+    #[doc(hidden)]
+    pub fn blank(script: ScriptId) -> Self {
+        let (kind, id, speaker, player, text, links, options, until) = Default::default();
+        Self { script, kind, id, speaker, player, text, links, options, until }
+    }
 }
 
 /// The sorts of [`Prompt`].
@@ -121,10 +146,10 @@ macro_rules! constructors {
 }
 
 constructors! {
-    began: Began { script: u32, name: Arc<str> },
-    ended: Ended { script: u32, name: Arc<str>, outcome: Outcome },
+    began: Began { script: ScriptId, name: Arc<str> },
+    ended: Ended { script: ScriptId, name: Arc<str>, outcome: Outcome },
     shown: Shown { prompt: Arc<Prompt> },
-    cleared: Cleared { script: u32 },
+    cleared: Cleared { script: ScriptId },
     talk_began: TalkBegan { speaker: Id },
     talk_ended: TalkEnded { speaker: Id },
     learned: Learned { topic: Arc<str> },

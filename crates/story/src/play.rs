@@ -142,6 +142,7 @@ pub(crate) struct Talk {
 
 /// What the host says to a prompt.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Response {
     /// Ends a line or a box.

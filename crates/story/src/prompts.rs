@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use townsfolk_lang::{Amount, Code, Slot};
-use townsfolk_store::{EventKind, Failure, FailureKind, Id, Prompt, PromptKind, StoryEvent, What};
+use townsfolk_store::{
+    EventKind, Failure, FailureKind, Id, Prompt, PromptKind, ScriptId, StoryEvent, What,
+};
 
 use crate::{
     Book, Refusal, Response, Stage, View,
@@ -31,8 +33,8 @@ impl View<'_> {
 
     fn prompt(&self, run: &Run) -> Option<Prompt> {
         let Wait::Prompt(until, offered) = &run.wait else { return None };
-        let mut prompt = Prompt::default();
-        (prompt.script, prompt.player, prompt.until) = (run.number, run.roles.player, *until);
+        let mut prompt = Prompt::blank(ScriptId::from_bits(run.number));
+        (prompt.player, prompt.until) = (run.roles.player, *until);
         let asker = run.roles.me.filter(|_| run.sort != Sort::Scene);
         let (kind, speaker, text) = match &self.book.step(run.frame()).op {
             Op::Say { speaker, text, is_box } => {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use townsfolk_lang::Code;
-use townsfolk_store::{Dice, Failure, FailureKind, Id, Outcome, Purpose, StoryEvent};
+use townsfolk_store::{Dice, Failure, FailureKind, Id, Outcome, Purpose, ScriptId, StoryEvent};
 
 use crate::{
     Book, Refusal, Stage, View,
@@ -28,7 +28,7 @@ const MOST_RUNS: usize = 10_000;
 #[non_exhaustive]
 pub struct ScriptInfo {
     /// The number of this performance.
-    pub script: u32,
+    pub script: ScriptId,
     /// The scene's name, or else the heading.
     pub name: Arc<str>,
     /// The line that it is at.
@@ -115,7 +115,13 @@ impl View<'_> {
         };
         let (name, actors) =
             (self.book.name_of(run), run.actors.iter().map(|actor| actor.0).collect());
-        ScriptInfo { script: run.number, name, line: step.line.clone(), waiting, actors }
+        ScriptInfo {
+            script: ScriptId::from_bits(run.number),
+            name,
+            line: step.line.clone(),
+            waiting,
+            actors,
+        }
     }
 
     pub(crate) fn passes(&self, test: &Test, run: &Run, dice: &Dice) -> bool {
@@ -299,7 +305,10 @@ impl Stage<'_, '_, '_> {
             if pace == Pace::Live && !self.borrow_all(&mut run) {
                 return self.park(Run { wait: Wait::Turn, ..run });
             } else if run.sort == Sort::Scene {
-                self.post(run.roles.me, StoryEvent::began(run.number, self.book.name_of(&run)));
+                self.post(
+                    run.roles.me,
+                    StoryEvent::began(ScriptId::from_bits(run.number), self.book.name_of(&run)),
+                );
             }
         }
         // While skipping: whether anything has changed since a loop last went round.
@@ -499,7 +508,9 @@ impl Stage<'_, '_, '_> {
     fn stop_waiting(&mut self, run: &Run) {
         self.play.queued.remove(&run.number);
         match run.wait {
-            Wait::Prompt(..) => self.post(run.roles.player, StoryEvent::cleared(run.number)),
+            Wait::Prompt(..) => {
+                self.post(run.roles.player, StoryEvent::cleared(ScriptId::from_bits(run.number)))
+            }
             Wait::Condition => {
                 self.lookout(Alarm::Run(run.number));
                 self.keep_watch(Alarm::Run(run.number), Lookout::default());
@@ -521,7 +532,11 @@ impl Stage<'_, '_, '_> {
         if run.sort == Sort::Scene || matches!(outcome, Outcome::Failed(_)) {
             self.post(
                 run.roles.me,
-                StoryEvent::ended(run.number, self.book.name_of(&run), outcome),
+                StoryEvent::ended(
+                    ScriptId::from_bits(run.number),
+                    self.book.name_of(&run),
+                    outcome,
+                ),
             );
         }
     }

@@ -495,7 +495,7 @@ impl Stage<'_, '_, '_> {
                 notes.push(format!("{why}, so it has ended"));
                 self.hand_back(&mut saved.without_script(), None);
                 let ended = townsfolk_store::StoryEvent::ended(
-                    saved.number,
+                    townsfolk_store::ScriptId::from_bits(saved.number),
                     name.as_str().into(),
                     Outcome::Cancelled,
                 );

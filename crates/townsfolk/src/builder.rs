@@ -50,6 +50,7 @@ impl WorldBuilder {
 
     /// The files in a world's folder and below it, apart from hidden ones, for tools that copy or
     /// edit a world. A link that leads out of what is [allowed](Self::allow) is an error.
+    #[doc(hidden)]
     pub fn files_in(&self, folder: impl AsRef<Path>) -> io::Result<Vec<PathBuf>> {
         self.clone().folder(&folder).files.below(folder.as_ref())
     }

@@ -61,10 +61,10 @@ impl<'a> LayerView<'a> {
 }
 
 impl World {
-    /// Builds a unit with its top left cell at a place, and applies its kind's `cost`.
+    /// Builds a unit with its top left cell at a place, and applies its kind's `build_cost`.
     /// [`Error::Failed`] says what is in the way, or what is lacking.
     pub fn build(&mut self, kind: &str, at: Place) -> Result<Id, Error> {
-        record!(self.build(kind, at), Command::Build(kind.into(), at));
+        record!(self.build(kind, at), Command::Build { kind: kind.into(), at });
         let (kind, site, cost) = self.quote(kind, at)?;
         cost.commit(&mut self.store.state);
         Ok(self.spawn_kind(kind, site))
@@ -107,7 +107,10 @@ impl World {
     /// Paints an area with a zone, or with none. What is built there stays.
     pub fn paint_zone(&mut self, area: impl Into<Area>, zone: Option<&str>) -> Result<(), Error> {
         let area = area.into();
-        record!(self.paint_zone(area, zone), Command::PaintZone(area, zone.map(String::from)));
+        record!(
+            self.paint_zone(area, zone),
+            Command::PaintZone { area, zone: zone.map(String::from) }
+        );
         self.check_area(area)?;
         let zone = zone.map(|name| self.zone_number(name)).transpose()?;
         self.economy.paint(area.map, area.rect(), zone).map_err(Error::invalid)
@@ -121,8 +124,8 @@ impl World {
     }
 
     /// The name of every zone.
-    pub fn zones(&self) -> Vec<&str> {
-        self.economy.zones().collect()
+    pub fn zones(&self) -> impl Iterator<Item = &str> {
+        self.economy.zones()
     }
 
     /// The middle of each cell that is painted with a zone.
@@ -176,7 +179,7 @@ impl World {
         let amount = amount.into();
         record!(
             self.set_layer(name, area, amount),
-            Command::SetLayer(name.into(), area, amount.clone())
+            Command::SetLayer { name: name.into(), area, amount: amount.clone() }
         );
         let (number, area, value) = (self.layer_number(name)?, area, amount);
         let amount =

@@ -14,7 +14,7 @@ impl World {
     /// who were built over step aside.
     pub fn set_tiles(&mut self, area: impl Into<Area>, tile: &str) -> Result<(), Error> {
         let area = area.into();
-        record!(self.set_tiles(area, tile), Command::SetTiles(area, tile.into()));
+        record!(self.set_tiles(area, tile), Command::SetTiles { area, tile: tile.into() });
         self.motion.geography.set_tiles(area.map, area.rect(), tile).map_err(Error::mistake)?;
         Motion::ways_changed(&mut self.store);
         Ok(())
@@ -23,7 +23,7 @@ impl World {
     /// Adds a map, from the keys of `[maps.NAME]` other than `file`. A map of that name is
     /// replaced, and keeps its doors and all that is on it.
     pub fn set_map(&mut self, name: &str, map: Table) -> Result<MapId, Error> {
-        record!(self.set_map(name, map), Command::SetMap(name.into(), map.clone()));
+        record!(self.set_map(name, map), Command::SetMap { name: name.into(), map: map.clone() });
         let old = self.motion.geography.find_map(name);
         self.check_new_name(name, KindId::MAP)?;
         let map = map.into_def();
@@ -63,7 +63,7 @@ impl World {
     /// Removes a map with its doors, and despawns its units, hotspots and carriers. It is refused while a
     /// character is on it.
     pub fn remove_map(&mut self, name: &str) -> Result<(), Error> {
-        record!(self.remove_map(name), Command::RemoveMap(name.into()));
+        record!(self.remove_map(name), Command::RemoveMap { name: name.into() });
         let map = self.map(name)?;
         if let Some(body) = self.bodies(map).first() {
             return Err(Error::invalid(format!("{} is still on `{name}`", self.label(body.id))));
@@ -81,7 +81,7 @@ impl World {
     /// Adds a door, from the keys of `[[doors]]`. It replaces any between the same places, and
     /// those of its `name`.
     pub fn set_door(&mut self, door: Table) -> Result<(), Error> {
-        record!(self.set_door(door), Command::SetDoor(door.clone()));
+        record!(self.set_door(door), Command::SetDoor { door: door.clone() });
         let mut door: Def = door.into_def();
         Error::unless(|report| townsfolk_motion::DOOR.check(&mut door, report).then_some(()))?;
         let known = self.store.state.words.things.len();
@@ -104,7 +104,7 @@ impl World {
 
     /// Removes the doors with a name, or those into and out of a place such as `square 7,1`.
     pub fn remove_door(&mut self, door: &str) -> Result<(), Error> {
-        record!(self.remove_door(door), Command::RemoveDoor(door.into()));
+        record!(self.remove_door(door), Command::RemoveDoor { door: door.into() });
         self.edit(Edit::RemoveDoor(door.into()))?;
         self.drop_idle_gates();
         Ok(())
@@ -122,7 +122,7 @@ impl World {
     /// Puts a character, unit or hotspot somewhere else at once. A character goes to the nearest
     /// point where it fits, and carries on from there with what it was doing.
     pub fn teleport(&mut self, id: Id, to: Place) -> Result<(), Error> {
-        record!(self.teleport(id, to), Command::Teleport(id, to));
+        record!(self.teleport(id, to), Command::Teleport { id, to });
         self.movable(id)?;
         let to = self.exact(to)?;
         if let Some(row) = self.store.state.row(id) {
@@ -146,6 +146,7 @@ impl World {
     /// Becomes another world, but keeps what is the host's: the event filter, the speed, the
     /// threads and the counts of work.
     /// It is for tools that start a world over, and is not a command.
+    #[doc(hidden)]
     pub fn replace(&mut self, mut other: Self) {
         other.store.state.outbox.filter = std::mem::take(&mut self.store.state.outbox.filter);
         other.pace = std::mem::take(&mut self.pace);

@@ -60,7 +60,7 @@ impl World {
     }
 
     /// Every thing that a query matches.
-    pub fn all(&self, query: &Query) -> Vec<Id> {
+    pub fn find_all(&self, query: &Query) -> Vec<Id> {
         let Some(choice) = &query.0 else {
             return self.of_kinds(|kind| !kind.is_built_in()).collect();
         };
@@ -69,7 +69,7 @@ impl World {
     }
 
     /// The things within a straight distance of a place on its map, nearest first.
-    pub fn within(&self, place: Place, radius: f32, query: &Query) -> Vec<Id> {
+    pub fn find_within(&self, place: Place, radius: f32, query: &Query) -> Vec<Id> {
         let is_near = |position: Vec2| position.distance(place.position) <= radius;
         let mut found = self.on_map(place.map, query, is_near);
         let gap = |found: &(Id, Vec2)| found.1.distance_squared(place.position);
@@ -78,13 +78,13 @@ impl World {
     }
 
     /// The things on a map whose positions lie in a rectangle, its edges included.
-    pub fn in_rect(&self, map: MapId, min: Vec2, max: Vec2, query: &Query) -> Vec<Id> {
+    pub fn find_in_rect(&self, map: MapId, min: Vec2, max: Vec2, query: &Query) -> Vec<Id> {
         let is_inside = |position: Vec2| position.cmpge(min).all() && position.cmple(max).all();
         self.on_map(map, query, is_inside).into_iter().map(|(id, _)| id).collect()
     }
 
     /// The thing on a place's map that is nearest to it in a straight line.
-    pub fn nearest(&self, place: Place, query: &Query) -> Option<Id> {
+    pub fn find_nearest(&self, place: Place, query: &Query) -> Option<Id> {
         let gap = |found: &(Id, Vec2)| found.1.distance_squared(place.position);
         let found = self.on_map(place.map, query, |_| true).into_iter();
         found.min_by(|a, b| gap(a).total_cmp(&gap(b)).then(a.0.cmp(&b.0))).map(|(id, _)| id)

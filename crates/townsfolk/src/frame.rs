@@ -5,7 +5,7 @@ use townsfolk_motion::{Motion, Survey};
 use townsfolk_nav::MapId;
 use townsfolk_store::Id;
 
-use crate::{Amount, Error, Events, World};
+use crate::{Error, Events, World};
 
 /// All that is needed to draw a character.
 ///
@@ -77,8 +77,8 @@ impl World {
     }
 
     /// Makes [`advance`](Self::advance) run faster or slower than real time. The default is 1.
-    pub fn set_speed(&mut self, speed: f64) {
-        self.pace.speed = speed;
+    pub fn set_time_scale(&mut self, scale: f64) {
+        self.pace.speed = scale;
     }
 
     /// Stops [`advance`](Self::advance) from letting time pass, or lets it again.
@@ -90,45 +90,6 @@ impl World {
     /// so that one slow frame does not make the next slower. The default is 16.
     pub fn set_catch_up(&mut self, ticks: u32) {
         self.pace.catch_up = ticks;
-    }
-
-    /// The name of every kind that the world defines.
-    pub fn kinds(&self) -> impl Iterator<Item = &str> {
-        self.store.state.kinds.iter().filter(|kind| !kind.is_built_in()).map(|kind| &*kind.name)
-    }
-
-    /// Those of the [`kinds`](Self::kinds) that are carriers.
-    pub fn carrier_kinds(&self) -> impl Iterator<Item = &str> {
-        self.store
-            .state
-            .kinds
-            .iter()
-            .filter(|kind| kind.carrier && !kind.is_built_in())
-            .map(|kind| &*kind.name)
-    }
-
-    /// The name and amount of each of the world's own bins.
-    pub fn globals(&self) -> Vec<(&str, Amount)> {
-        self.bins_of(self.store.state.global()).unwrap_or_default()
-    }
-
-    /// The name and count of each item in a thing's bag.
-    pub fn items_of(&self, id: Id) -> Vec<(&str, Amount)> {
-        let counted = self
-            .store
-            .state
-            .words
-            .items
-            .iter()
-            .filter_map(|item| Some((item, self.item(id, item).ok()?)));
-        counted.filter(|&(_, count)| count != Amount::default()).collect()
-    }
-
-    /// The name of each of a thing's links, and the living thing that it leads to.
-    pub fn links_of(&self, id: Id) -> Result<Vec<(&str, Option<Id>)>, Error> {
-        let state = &self.store.state;
-        let links = self.living(id)?.links.iter();
-        Ok(links.map(|&link| (&**state.words.links.get(link), state.link(id, link))).collect())
     }
 
     /// Every character. The order changes only when one is despawned, and survives a save.

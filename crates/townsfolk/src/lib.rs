@@ -58,7 +58,7 @@ mod world;
 mod writing;
 
 pub use builder::WorldBuilder;
-pub use command::{Command, Order, OrderId, Reply, Spawn};
+pub use command::{Command, Order, Reply, Spawn};
 pub use costs::StageCost;
 pub use differences::differences;
 #[cfg(feature = "economy")]
@@ -71,20 +71,20 @@ pub use frame::Body;
 pub use glam::{self, IVec2, Vec2};
 pub use replay::{Replay, ReplayError};
 pub use routes::Route;
-pub use scenery::{Area, DoorInfo, MapInfo, Place};
+pub use scenery::{Area, DoorInfo, MapInfo, PathInfo};
 pub use snapshot::Snapshot;
 pub use townsfolk_lang::{Amount, Diagnostic, ParseAmountError, Severity};
 pub use townsfolk_levels::Projection;
 pub use townsfolk_mind::{
     Belief, GoalBranch, GoalStack, GoalStep, LastFailure, OptionWhy, OrderWhy, PendingVerb, Why,
 };
-pub use townsfolk_motion::{Heading, Layout};
-pub use townsfolk_nav::{MapId, Move};
+pub use townsfolk_motion::{Heading, Layout, Place};
+pub use townsfolk_nav::{DoorId, MapId, Move};
 #[cfg(feature = "economy")]
 pub use townsfolk_sim::{Account, RuleWhy};
 pub use townsfolk_store::{
-    Event, EventFilter, EventKind, Failure, FailureKind, Id, Outcome, Source as BeliefSource, Time,
-    What,
+    Event, EventFilter, EventKind, Failure, FailureKind, Id, OrderId, Outcome,
+    Source as BeliefSource, Ticket, Time, What,
 };
 pub use value::{Table, Value};
 pub use world::{Work, World};

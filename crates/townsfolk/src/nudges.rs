@@ -17,7 +17,7 @@ impl World {
     /// A goal is a name under `[goals]` with its number filled in, such as `reach level 14`, or any
     /// condition. A character with no routine takes up `pursue goals` as one.
     pub fn set_goal(&mut self, id: Id, goal: &str, stars: u8) -> Result<(), Error> {
-        record!(self.set_goal(id, goal, stars), Command::SetGoal(id, goal.into(), Some(stars)));
+        record!(self.set_goal(id, goal, stars), Command::SetGoal { id, goal: goal.into(), stars });
         self.row(id)?;
         if !(1..=5).contains(&stars) {
             return Err(Error::invalid("a goal has 1 to 4 stars, or 5 for at once"));
@@ -28,7 +28,7 @@ impl World {
 
     /// Takes a goal away from a character, if it has it.
     pub fn drop_goal(&mut self, id: Id, goal: &str) -> Result<(), Error> {
-        record!(self.drop_goal(id, goal), Command::SetGoal(id, goal.into(), None));
+        record!(self.drop_goal(id, goal), Command::DropGoal { id, goal: goal.into() });
         self.row(id)?;
         self.cast(|cast| cast.set_goal(id, goal, None)).map_err(Error::mistake)
     }
@@ -43,7 +43,7 @@ impl World {
     ) -> Result<(), Error> {
         record!(
             self.choose_branch(id, step, branch),
-            Command::ChooseBranch(id, step.into(), branch)
+            Command::ChooseBranch { id, step: step.into(), branch }
         );
         self.row(id)?;
         self.cast(|cast| cast.choose_branch(id, step, branch)).map_err(Error::mistake)
@@ -59,7 +59,10 @@ impl World {
     ///
     /// It does not believe a teller whom it dislikes, nor what it has seen for itself in this tick.
     pub fn tell(&mut self, listener: Id, claim: &str, teller: Option<Id>) -> Result<(), Error> {
-        record!(self.tell(listener, claim, teller), Command::Tell(listener, claim.into(), teller));
+        record!(
+            self.tell(listener, claim, teller),
+            Command::Tell { listener, claim: claim.into(), teller }
+        );
         self.row(listener)?;
         teller.map(|teller| self.living(teller)).transpose()?;
         self.cast(|cast| cast.tell(listener, claim, teller)).map_err(Error::mistake)
@@ -67,7 +70,7 @@ impl World {
 
     /// Sets off a character's reactions `on` an event of this name. `from` is their `target`.
     pub fn signal(&mut self, id: Id, name: &str, from: Option<Id>) -> Result<(), Error> {
-        record!(self.signal(id, name, from), Command::Signal(id, name.into(), from));
+        record!(self.signal(id, name, from), Command::Signal { id, name: name.into(), from });
         self.row(id)?;
         from.map(|from| self.living(from)).transpose()?;
         self.cast(|cast| cast.signal(id, name, from));
@@ -85,7 +88,7 @@ impl World {
     ) -> Result<(), Error> {
         record!(
             self.make_noise(name, at, cells, from),
-            Command::MakeNoise(name.into(), at, cells, from)
+            Command::MakeNoise { name: name.into(), at, cells, from }
         );
         let at = self.exact(at)?;
         from.map(|from| self.living(from)).transpose()?;
@@ -99,7 +102,7 @@ impl World {
     /// Has a character take an action of its state machine, such as `jump`. Returns false, and
     /// changes nothing, if its present state has no edge for that.
     pub fn attempt(&mut self, id: Id, action: &str) -> Result<bool, Error> {
-        record!(self.attempt(id, action), Command::Attempt(id, action.into()));
+        record!(self.attempt(id, action), Command::Attempt { id, action: action.into() });
         let row = self.row(id)?;
         Ok(self.cast(|cast| cast.attempt(row, action)).map_err(Error::mistake)?.is_ok())
     }

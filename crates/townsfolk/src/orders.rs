@@ -7,7 +7,7 @@ use townsfolk_motion::{Aim, BODY_FIELDS, Heading, to_point};
 use townsfolk_store::Id;
 
 use crate::{
-    Command, Error, Order, OrderId, Table, Value, World, replay::record, systems::SYSTEMS,
+    Command, Error, Order, OrderId, Table, Ticket, Value, World, replay::record, systems::SYSTEMS,
 };
 
 impl World {
@@ -15,7 +15,7 @@ impl World {
     /// a [`What::OrderEnded`](crate::What::OrderEnded) event tells how it went.
     pub fn order(&mut self, id: Id, order: impl Into<Order>) -> Result<OrderId, Error> {
         let order = order.into();
-        record!(self.order(id, order), Command::Order(id, order.clone()));
+        record!(self.order(id, order), Command::Order { id, order: order.clone() });
         self.row(id)?;
         let Order { step, priority, target, replaces } = order;
         target.map(|target| self.living(target)).transpose()?;
@@ -28,7 +28,7 @@ impl World {
     }
 
     fn give(&mut self, id: Id, order: NewOrder) -> Result<OrderId, Error> {
-        self.cast(|cast| cast.give(id, order)).ok_or_else(|| {
+        self.cast(|cast| cast.give(id, order)).map(OrderId::from_bits).ok_or_else(|| {
             Error::invalid(format!("a character has at most {} orders", Mind::MOST_ORDERS))
         })
     }
@@ -45,19 +45,22 @@ impl World {
 
     /// Cancels an order. One that has already ended is left alone.
     pub fn cancel(&mut self, id: Id, order: OrderId) -> Result<(), Error> {
-        record!(self.cancel(id, order), Command::Cancel(id, Some(order)));
-        self.change_mind(id, |mind, _| mind.cancel(Some(order))).map(drop)
+        record!(self.cancel(id, order), Command::Cancel { id, order });
+        self.change_mind(id, |mind, _| mind.cancel(Some(order.to_bits()))).map(drop)
     }
 
     /// Cancels all of a character's orders, steering too, and so hands it back to its routine.
     pub fn cancel_all(&mut self, id: Id) -> Result<(), Error> {
-        record!(self.cancel_all(id), Command::Cancel(id, None));
+        record!(self.cancel_all(id), Command::CancelAll { id });
         self.change_mind(id, |mind, _| mind.cancel(None)).map(drop)
     }
 
     /// Gives a character another routine, or none.
     pub fn set_routine(&mut self, id: Id, routine: Option<Value>) -> Result<(), Error> {
-        record!(self.set_routine(id, routine), Command::SetRoutine(id, routine.clone()));
+        record!(
+            self.set_routine(id, routine),
+            Command::SetRoutine { id, routine: routine.clone() }
+        );
         self.row(id)?;
         let tree = routine.map(|step| self.compile(step.0)).transpose()?;
         self.change_mind(id, |mind, library| {
@@ -71,14 +74,16 @@ impl World {
     pub fn finish_verb(
         &mut self,
         id: Id,
-        ticket: u64,
+        ticket: Ticket,
         result: Result<(), &str>,
     ) -> Result<(), Error> {
         record!(
             self.finish_verb(id, ticket, result),
-            Command::FinishVerb(id, ticket, result.map_err(String::from))
+            Command::FinishVerb { id, ticket, failure: result.err().map(String::from) }
         );
-        match self.change_mind(id, |mind, library| mind.finish(ticket, result, library))? {
+        match self
+            .change_mind(id, |mind, library| mind.finish(ticket.to_bits(), result, library))?
+        {
             true => Ok(()),
             false => {
                 Err(Error::invalid(format!("{} is not waiting on ticket {ticket}", self.label(id))))
@@ -101,7 +106,7 @@ impl World {
     /// [default priority](Order::DEFAULT_PRIORITY). Others of that priority run ahead of it, and any
     /// direction but zero cancels them, as the stick overrules a click.
     pub fn steer(&mut self, id: Id, direction: Vec2) -> Result<(), Error> {
-        record!(self.steer(id, direction), Command::Steer(id, direction));
+        record!(self.steer(id, direction), Command::Steer { id, direction });
         let row = self.row(id)?;
         if !direction.is_finite() {
             return Err(Error::invalid("a direction must be finite"));
@@ -115,7 +120,7 @@ impl World {
     /// Changes how a character moves, by the keys `speed`, `profile`, `solid`, `moved_by` and
     /// `arrive_within`. A walk that is under way goes on by the route that now suits it.
     pub fn set_body(&mut self, id: Id, body: Table) -> Result<(), Error> {
-        record!(self.set_body(id, body), Command::SetBody(id, body.clone()));
+        record!(self.set_body(id, body), Command::SetBody { id, body: body.clone() });
         let (row, mut def) = (self.row(id)?, body.into_def());
         self.act(|bodies, _, _| {
             let body = Error::unless(|report| {
@@ -135,7 +140,10 @@ impl World {
 
     /// Says where the host has moved characters that have `moved_by = "host"`, each on its map.
     pub fn report_positions(&mut self, reports: &[(Id, Vec2)]) -> Result<(), Error> {
-        record!(self.report_positions(reports), Command::ReportPositions(reports.into()));
+        record!(
+            self.report_positions(reports),
+            Command::ReportPositions { reports: reports.into() }
+        );
         self.survey(|survey| {
             reports.iter().try_for_each(|&(id, position)| {
                 match (self.row(id)?, to_point(position)) {

@@ -43,7 +43,7 @@ impl World {
 
     /// The place nearest to `to` that a character can walk to without a door: `to` itself if it
     /// can. `None` if that is on another map.
-    pub fn closest(&self, id: Id, to: Place) -> Result<Option<Place>, Error> {
+    pub fn closest_reachable(&self, id: Id, to: Place) -> Result<Option<Place>, Error> {
         let (row, to, atlas) = (self.row(id)?, self.exact(to)?, self.motion.geography.atlas());
         Ok(self.survey(|survey| {
             let start = Some(survey.start(row)).filter(|start| start.map == to.map)?;

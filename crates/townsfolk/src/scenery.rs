@@ -1,24 +1,14 @@
 //! Maps, doors and places, as the host sees them.
 
-use glam::{IVec2, Vec2};
+use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use townsfolk_lang::Mistake;
 use townsfolk_levels::Projection;
-use townsfolk_motion::{Layout, MapEntry, to_point, to_vec2};
-use townsfolk_nav::{self as nav, Cell, MapId, Rect};
+use townsfolk_motion::{Layout, MapEntry, Place, map_number, to_point, to_vec2};
+use townsfolk_nav::{self as nav, Cell, DoorId, MapId, Rect};
 use townsfolk_store::{Id, Site};
 
 use crate::{Error, World};
-
-/// A position on a map, in cells: x to the right and y down.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Place {
-    /// The map.
-    #[serde(with = "map_number")]
-    pub map: MapId,
-    /// The position. The cell at column 3 and row 1 has its centre at (3.5, 1.5).
-    pub position: Vec2,
-}
 
 /// A rectangle of cells on a map, both corners included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,8 +40,8 @@ pub struct MapInfo<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DoorInfo {
-    /// Its number. The same door keeps it, and no other gets it.
-    pub number: usize,
+    /// The same door keeps it, and no other gets it.
+    pub id: DoorId,
     /// Where it is entered.
     pub from: Place,
     /// Where it leads.
@@ -62,33 +52,16 @@ pub struct DoorInfo {
     pub conditional: bool,
 }
 
-mod map_number {
-    use serde::{Deserialize, Deserializer, Serializer};
-    use townsfolk_nav::MapId;
-
-    pub fn serialize<S: Serializer>(map: &MapId, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u32(map.index() as u32)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<MapId, D::Error> {
-        u32::deserialize(deserializer).map(|number| MapId::from_index(number as usize))
-    }
-}
-
-impl Place {
-    /// A position on a map.
-    pub fn new(map: MapId, position: Vec2) -> Self {
-        Self { map, position }
-    }
-
-    /// The cell that it lies in.
-    pub fn cell(self) -> IVec2 {
-        self.position.floor().as_ivec2()
-    }
-
-    pub(crate) fn of(place: nav::Place) -> Self {
-        Self::new(place.map, to_vec2(place.point))
-    }
+/// One path of a waypoint network.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PathInfo {
+    /// One end.
+    pub from: Place,
+    /// The other.
+    pub to: Place,
+    /// Whether it leads only from the first to the second.
+    pub one_way: bool,
 }
 
 impl Area {
@@ -124,11 +97,13 @@ impl World {
     }
 
     /// What all the spellings of a name have in common: `old_tom` for `Old Tom`.
+    #[doc(hidden)]
     pub fn name_key(name: &str) -> String {
         townsfolk_lang::fold(name).into()
     }
 
     /// Whether anything bears a name. Unlike [`find`](Self::find), it looks for no suggestion.
+    #[doc(hidden)]
     pub fn has_name(&self, name: &str) -> bool {
         self.store.state.find(name).is_some()
     }
@@ -159,18 +134,23 @@ impl World {
         self.motion.geography.tile_name(map, Cell::new(cell.x, cell.y))
     }
 
-    /// The two ends of each path of a waypoint network, and whether it leads only from the first.
-    pub fn paths(&self, map: MapId) -> Vec<([Vec2; 2], bool)> {
+    /// The paths of a waypoint network. Any other map has none.
+    pub fn paths(&self, map: MapId) -> Vec<PathInfo> {
         let Some(network) = self.motion.geography.atlas().network(map) else { return Vec::new() };
-        let position = |end: nav::SpotId| to_vec2(network.spots()[end.index()].point());
-        network.links().iter().map(|link| (link.ends().map(position), link.is_one_way())).collect()
+        let place =
+            |end: nav::SpotId| Place::new(map, to_vec2(network.spots()[end.index()].point()));
+        let info = |link: &nav::Link| {
+            let [from, to] = link.ends().map(place);
+            PathInfo { from, to, one_way: link.is_one_way() }
+        };
+        network.links().iter().map(info).collect()
     }
 
     /// Every door. A two-way door is listed once for each direction.
     pub fn doors(&self) -> Vec<DoorInfo> {
         self.survey(|survey| {
-            let info = |(id, door): (nav::DoorId, &nav::Door)| DoorInfo {
-                number: id.index(),
+            let info = |(id, door): (DoorId, &nav::Door)| DoorInfo {
+                id,
                 from: Place::of(door.from()),
                 to: Place::of(door.to()),
                 thing: survey.gate(id),
@@ -180,12 +160,10 @@ impl World {
         })
     }
 
-    /// The numbers of the doors that can be walked to from where a door comes out, with the default
+    /// The doors that can be walked to from where a door comes out, with the default
     /// profile and without another door.
-    pub fn doors_after(&self, door: &DoorInfo) -> Vec<usize> {
-        let entry = nav::DoorId::from_index(door.number);
-        let exits = self.motion.geography.atlas().exits_after(nav::ProfileId::DEFAULT, entry);
-        exits.into_iter().map(nav::DoorId::index).collect()
+    pub fn doors_after(&self, door: &DoorInfo) -> Vec<DoorId> {
+        self.motion.geography.atlas().exits_after(nav::ProfileId::DEFAULT, door.id)
     }
 
     /// Reads a place such as `square 3,4`, or gives that of a thing by its name.
@@ -223,7 +201,7 @@ impl World {
     /// What is at a place: the characters and carriers within half a cell or in its cell, nearest
     /// first, then the units that cover it, then the named hotspots, each smallest first.
     pub fn things_at(&self, place: Place) -> Vec<Id> {
-        let mut found = self.within(place, 1.5, &crate::Query::default());
+        let mut found = self.find_within(place, 1.5, &crate::Query::default());
         let is_near =
             |at: Place| at.cell() == place.cell() || at.position.distance(place.position) <= 0.5;
         found.retain(|&id| {

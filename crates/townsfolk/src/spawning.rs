@@ -227,7 +227,7 @@ impl World {
     }
 
     /// Adds a thing just as its kind has it, at a site that has been checked.
-    #[cfg_attr(not(feature = "economy"), allow(dead_code))]
+    #[cfg(any(feature = "economy", feature = "society"))]
     pub(crate) fn spawn_kind(&mut self, kind: KindId, site: Site) -> Id {
         let bag = self.store.state.kinds[kind.index()].bag.iter();
         let plan = Plan {

@@ -16,7 +16,7 @@ impl World {
 
     /// Removes a character, a unit or a hotspot. Its actions exit, and its claims are released.
     pub fn despawn(&mut self, id: Id) -> Result<(), Error> {
-        record!(self.despawn(id), Command::Despawn(id));
+        record!(self.despawn(id), Command::Despawn { id });
         self.movable(id)?;
         self.remove(id);
         Ok(())
@@ -78,7 +78,7 @@ impl World {
 
     /// Sets the host's own number for a thing. It is saved, and means nothing to the world.
     pub fn set_handle(&mut self, id: Id, handle: u64) -> Result<(), Error> {
-        record!(self.set_handle(id, handle), Command::SetHandle(id, handle));
+        record!(self.set_handle(id, handle), Command::SetHandle { id, handle });
         self.living(id)?;
         self.store.state.set_handle(id, handle);
         Ok(())
@@ -102,7 +102,12 @@ impl World {
 
     /// Fills `out` with one bin of many things, in their order: `None` for a thing that is gone or
     /// lacks the bin.
-    pub fn bins(&self, bin: &str, ids: &[Id], out: &mut Vec<Option<Amount>>) -> Result<(), Error> {
+    pub fn bin_of_each(
+        &self,
+        bin: &str,
+        ids: &[Id],
+        out: &mut Vec<Option<Amount>>,
+    ) -> Result<(), Error> {
         let state = &self.store.state;
         let bin = state.words.bins.resolve("bin", bin, 0..0).map_err(Error::mistake)?;
         out.clear();
@@ -135,7 +140,7 @@ impl World {
         let amount = amount.into();
         record!(
             self.set_bin(id, bin, amount),
-            Command::SetBin(Some(id), bin.into(), amount.clone())
+            Command::SetBin { id, bin: bin.into(), amount: amount.clone() }
         );
         let (slot, value) = (self.slot(id, bin)?, amount);
         let amount =
@@ -151,7 +156,10 @@ impl World {
     /// Sets one of the world's own bins.
     pub fn set_global(&mut self, bin: &str, amount: impl Into<Value>) -> Result<(), Error> {
         let amount = amount.into();
-        record!(self.set_global(bin, amount), Command::SetBin(None, bin.into(), amount.clone()));
+        record!(
+            self.set_global(bin, amount),
+            Command::SetGlobal { bin: bin.into(), amount: amount.clone() }
+        );
         self.set_bin(self.store.state.global(), bin, amount)
     }
 
@@ -170,7 +178,7 @@ impl World {
 
     /// Points a link at a thing, or at none. A unit that `counts` the link refuses when it is full.
     pub fn set_link(&mut self, id: Id, link: &str, to: Option<Id>) -> Result<(), Error> {
-        record!(self.set_link(id, link, to), Command::SetLink(id, link.into(), to));
+        record!(self.set_link(id, link, to), Command::SetLink { id, link: link.into(), to });
         let link = self.link_index(id, link)?;
         to.map(|to| self.living(to)).transpose()?;
         if let Some(full) = to.filter(|_| !self.store.state.can_link(id, link, to)) {
@@ -181,9 +189,46 @@ impl World {
         Ok(())
     }
 
+    /// The name of every kind that the world defines.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        self.store.state.kinds.iter().filter(|kind| !kind.is_built_in()).map(|kind| &*kind.name)
+    }
+
+    /// Those of the [`kinds`](Self::kinds) that are carriers.
+    #[doc(hidden)]
+    pub fn carrier_kinds(&self) -> impl Iterator<Item = &str> {
+        self.store
+            .state
+            .kinds
+            .iter()
+            .filter(|kind| kind.carrier && !kind.is_built_in())
+            .map(|kind| &*kind.name)
+    }
+
+    /// The name and amount of each of the world's own bins.
+    pub fn globals(&self) -> Vec<(&str, Amount)> {
+        self.bins_of(self.store.state.global()).unwrap_or_default()
+    }
+
+    /// The name and count of each item in a thing's bag.
+    pub fn items_of(&self, id: Id) -> Result<Vec<(&str, Amount)>, Error> {
+        self.living(id)?;
+        let items = self.store.state.words.items.iter();
+        let counted = items.filter_map(|item| Some((item, self.item(id, item).ok()?)));
+        Ok(counted.filter(|&(_, count)| count != Amount::default()).collect())
+    }
+
+    /// The name of each of a thing's links, and the living thing that it leads to.
+    pub fn links_of(&self, id: Id) -> Result<Vec<(&str, Option<Id>)>, Error> {
+        let state = &self.store.state;
+        let links = self.living(id)?.links.iter();
+        Ok(links.map(|&link| (&**state.words.links.get(link), state.link(id, link))).collect())
+    }
+
     /// Those who hold a claim on a thing.
-    pub fn claimants(&self, id: Id) -> Vec<Id> {
-        self.store.state.claims.holders(id).collect()
+    pub fn claimants(&self, id: Id) -> Result<Vec<Id>, Error> {
+        self.living(id)?;
+        Ok(self.store.state.claims.holders(id).collect())
     }
 
     /// The value of an expression of the rule language, with `actor` as `self`. A truth is 1 or 0,
@@ -204,7 +249,7 @@ impl World {
     ) -> Result<(), Error> {
         record!(
             self.apply_effects(actor, target, effects),
-            Command::ApplyEffects(actor, target, effects.into())
+            Command::ApplyEffects { actor, target, effects: effects.into() }
         );
         actor.into_iter().chain(target).try_for_each(|id| self.living(id).map(drop))?;
         let then = self.store.state.words.effects(effects).map_err(Error::mistake)?;

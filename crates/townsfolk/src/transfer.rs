@@ -52,7 +52,7 @@ impl World {
     /// It is refused if this world lacks its kind or any of its bins, items or goals. Its links,
     /// likings and beliefs count where this world has a thing of the same name.
     pub fn admit(&mut self, packed: &[u8], at: &str) -> Result<Id, Error> {
-        record!(self.admit(packed, at), Command::Admit(packed.into(), at.into()));
+        record!(self.admit(packed, at), Command::Admit { packed: packed.into(), at: at.into() });
         let traveller =
             unseal(SIGNATURE, packed).ok().and_then(|body| postcard::from_bytes(body).ok());
         let Traveller { kind, name, handle, luggage, goals, parts } =

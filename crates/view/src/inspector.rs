@@ -56,6 +56,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<String> {
     let bins = owned(world.bins_of(id).unwrap_or_default());
     let items: Vec<_> = world
         .items_of(id)
+        .unwrap_or_default()
         .into_iter()
         .filter(|_| !has_bags)
         .map(|(item, count)| (format!("bag[{item}]"), count))
@@ -246,7 +247,12 @@ fn amounts(
 
 fn links(ui: &mut Ui, session: &mut Session, id: Id) {
     let (world, mut chosen) = (&session.world, None);
-    let claims = world.claimants(id).into_iter().take(20).map(|who| ("claimed by", Some(who)));
+    let claims = world
+        .claimants(id)
+        .unwrap_or_default()
+        .into_iter()
+        .take(20)
+        .map(|who| ("claimed by", Some(who)));
     let links: Vec<_> = world.links_of(id).unwrap_or_default().into_iter().chain(claims).collect();
     if !links.is_empty() {
         section(ui, "Links");

@@ -32,7 +32,7 @@ impl Outline {
         ui.checkbox(&mut sights.routes, "Routes").on_hover_text("Where everybody is going");
         ui.checkbox(&mut sights.reach, "Reach")
             .on_hover_text("Where the selected character can get to, and its route to the mouse");
-        if !world.zones().is_empty() {
+        if world.zones().next().is_some() {
             ui.checkbox(&mut sights.zones, "Zones");
         }
         for (number, layer) in world.layers().iter().enumerate() {
@@ -110,7 +110,8 @@ fn find(world: &World, search: &str) -> Vec<Id> {
         |&id: &Id| key.is_empty() || holds(&world.label(id)) || world.kind(id).is_ok_and(holds);
     let all =
         || [world.characters(), &world.units()].concat().into_iter().filter(matches).collect();
-    let mut found: Vec<_> = world.query(search).map_or_else(|_| all(), |query| world.all(&query));
+    let mut found: Vec<_> =
+        world.query(search).map_or_else(|_| all(), |query| world.find_all(&query));
     found.sort_by_key(|&id| world.name(id).is_none());
     found
 }

@@ -125,7 +125,7 @@ impl Session {
     /// Lets a frame's real time pass.
     pub fn advance(&mut self, seconds: f64) {
         self.world.set_paused(self.is_paused);
-        self.world.set_speed(self.speed);
+        self.world.set_time_scale(self.speed);
         self.world.set_catch_up((Self::STEP_BUDGET / self.step_seconds).clamp(1.0, 1000.0) as u32);
         self.watched += if self.is_paused { 0.0 } else { seconds };
         self.timed(|world| world.advance(seconds));

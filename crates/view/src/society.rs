@@ -90,7 +90,7 @@ pub fn tribe(ui: &mut Ui, session: &mut Session, id: Id) {
             }
             (format!("Members · {}", tribe.members.len()), tribe.members)
         }
-        None => ("Tribe".into(), world.tribe_of(id).into_iter().collect()),
+        None => ("Tribe".into(), world.tribe_of(id).unwrap_or_default().into_iter().collect()),
     };
     if !things.is_empty() {
         section(ui, &title);

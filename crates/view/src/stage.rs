@@ -299,7 +299,7 @@ fn whereabouts(world: &World, id: Id) -> Option<Place> {
 
 /// What a click means: somebody within a few pixels, or else what lies there.
 fn pick(world: &World, place: Place, scale: f32) -> Option<Id> {
-    let near = world.within(place, (9.0 / scale).max(0.45), &Query::default());
+    let near = world.find_within(place, (9.0 / scale).max(0.45), &Query::default());
     let is_door =
         |door: &townsfolk::DoorInfo| door.from.map == place.map && door.from.cell() == place.cell();
     let gate = || world.doors().into_iter().filter(is_door).find_map(|door| door.thing);

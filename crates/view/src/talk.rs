@@ -60,7 +60,7 @@ pub fn interact(session: &mut Session) {
     if let Some(it) = all.iter().find(|it| it.blocked.is_none()).or(all.first()) {
         let done = session.world.interact(player, it.thing, &it.verb);
         session.report(done);
-        session.transcript.calls |= session.world.talking_to(player).is_some();
+        session.transcript.calls |= session.world.talking_to(player).unwrap_or_default().is_some();
     }
 }
 
@@ -75,7 +75,7 @@ impl Talk {
             .exact_size(ui.available_width() * 0.45);
         side.show(ui, |ui| match session.console.player() {
             None => no_player(ui, session),
-            Some(player) => match session.world.talking_to(player) {
+            Some(player) => match session.world.talking_to(player).unwrap_or_default() {
                 Some(speaker) => self.topics(ui, session, player, speaker),
                 None => drop(
                     ScrollArea::vertical()
@@ -165,8 +165,8 @@ impl Talk {
             .inner;
         name_box(&field, "Find a topic");
         let topics = match self.search.trim() {
-            "" => world.topics(player),
-            query => world.search_topics(player, query, Self::MOST_TOPICS),
+            "" => world.topics(player).unwrap_or_default(),
+            query => world.search_topics(player, query, Self::MOST_TOPICS).unwrap_or_default(),
         };
         let mut chosen = topics
             .first()
@@ -270,7 +270,7 @@ fn at_hand(ui: &mut Ui, session: &mut Session, player: Id) {
             }
         }
     });
-    for quest in session.world.journal(player).iter().rev() {
+    for quest in session.world.journal(player).unwrap_or_default().iter().rev() {
         section(ui, &format!("{} · {}", quest.title, quest.stage));
         quest.entries.iter().for_each(|entry| {
             _ = ui.colored_label(if quest.done { GOOD } else { TEXT }, &entry.text)

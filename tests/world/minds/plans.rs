@@ -60,7 +60,7 @@ fn a_plan_is_made_anew_on_the_way_when_the_world_changes() {
     world.set_bin(world.id("west"), "bread", 0).unwrap();
     world.step();
     assert_eq!(plan(&world, "Ada"), ["buy at east", "eat"]);
-    assert_eq!(world.claimants(world.id("west")), []);
+    assert_eq!(world.claimants(world.id("west")).unwrap(), []);
     let events = world.play("10s");
     assert_eq!(applied(&world, &events), ["Ada buy", "Ada eat"]);
 }
@@ -74,7 +74,7 @@ fn a_plan_ends_the_moment_that_its_goal_holds() {
     world.set_bin(ada, "hunger", 0).unwrap();
     world.step();
     assert_eq!(world.why(ada).unwrap().orders, []);
-    assert_eq!(world.claimants(world.id("west")), []);
+    assert_eq!(world.claimants(world.id("west")).unwrap(), []);
 }
 
 #[test]
@@ -85,7 +85,8 @@ fn two_never_take_the_last_one() {
         world.order(world.id(name), FED).unwrap();
     }
     world.play("0.2s");
-    let holders = |world: &World| ["west", "east"].map(|it| world.claimants(world.id(it)).len());
+    let holders =
+        |world: &World| ["west", "east"].map(|it| world.claimants(world.id(it)).unwrap().len());
     assert_eq!(holders(&world), [1, 1]);
     let events = world.play("10s");
     assert_eq!(applied(&world, &events).len(), 4);
@@ -132,11 +133,11 @@ fn a_counter_serves_its_line_in_order() {
     let why = |name| world.why(world.id(name)).unwrap();
     assert_eq!(why("C").status.as_deref(), Some("waiting in line"));
     assert_eq!(why("D").last_failure.unwrap().failure.kind, townsfolk::FailureKind::Taken);
-    assert_eq!(world.claimants(world.id("till")), [world.id("A")]);
+    assert_eq!(world.claimants(world.id("till")).unwrap(), [world.id("A")]);
     world.despawn(world.id("A")).unwrap();
     let events = play_across_saves(&mut world, self::world(toml), "5s");
     assert_eq!(applied(&world, &events), ["B buy", "C buy"]);
-    assert_eq!(world.claimants(world.id("till")), []);
+    assert_eq!(world.claimants(world.id("till")).unwrap(), []);
 }
 
 #[test]

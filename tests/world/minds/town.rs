@@ -28,7 +28,7 @@ fn thirty_days_with_nobody_stuck_or_starved_and_no_claim_leaked() {
                 );
             }
             for thing in world.units().into_iter().chain(world.hotspots()) {
-                for holder in world.claimants(thing) {
+                for holder in world.claimants(thing).unwrap() {
                     let (why, label) = (world.why(holder).unwrap(), world.label(thing));
                     let uses = |action: &String| action.ends_with(&*label);
                     assert!(

@@ -76,7 +76,7 @@ fn compare_cities(has_baseline: bool) {
             wait(&work[0], &work[HOUR]),
         );
     }
-    let starved = world.all(&world.query("commuter where target.hunger >= 1").unwrap()).len();
+    let starved = world.find_all(&world.query("commuter where target.hunger >= 1").unwrap()).len();
     let worst = times.chunks(HOUR).map(p99).fold(0.0, f64::max);
     println!("\n{CHARACTERS} characters with minds, one thread, their second day");
     row("", "townsfolk", "baseline", "target");

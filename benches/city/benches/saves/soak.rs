@@ -48,7 +48,8 @@ pub fn run() {
         heap += grown;
         let (stalled, sent) =
             (carriers(&world).intersection(&before).count(), world.work().carriers - sent);
-        let starved = world.all(&world.query("commuter where target.hunger >= 1").unwrap()).len();
+        let starved =
+            world.find_all(&world.query("commuter where target.hunger >= 1").unwrap()).len();
         let size = heap as f64 / 1e6;
         println!("{day:<3}{size:9.2}{sent:15}{stuck:18}{stalled:10}{starved:9}");
         assert_eq!(world.verify(&mut spare), [""; 0]);

@@ -41,10 +41,21 @@ impl EventLog {
     }
 }
 
+fn reason(why: &Failure) -> Value {
+    json!({ "kind": why.kind.name(), "message": why.to_string() })
+}
+
+/// Adds `outcome` and `failure` to the fields of an event that ends something.
+pub fn ended(mut fields: Value, outcome: &Outcome) -> Value {
+    fields["outcome"] = outcome.name().into();
+    fields["failure"] = if let Outcome::Failed(why) = outcome { reason(why) } else { Value::Null };
+    fields
+}
+
 fn fields(world: &World, what: &What) -> Value {
     let label = |id: &Option<Id>| id.map(|id| world.label(id).to_string());
-    let reason = |why: &Failure| json!({ "kind": why.kind.name(), "message": why.to_string() });
     match what {
+        What::Despawned { handle, .. } => json!({ "handle": handle }),
         What::Departed { waited, .. } => json!({ "waited": waited }),
         What::Door { from, .. } => json!({ "from": map_name(world, *from) }),
         What::Move { kind, from, to, seconds, .. } => json!({
@@ -53,7 +64,7 @@ fn fields(world: &World, what: &What) -> Value {
             "to": to.to_array(),
             "seconds": seconds,
         }),
-        What::Animation { name, .. } => json!({ "name": **name }),
+        What::Animation { name, .. } | What::State { name, .. } => json!({ "name": **name }),
         What::Say { text, .. } => json!({ "text": **text }),
         What::Applied { action, target, .. } => {
             json!({ "action": **action, "target": label(target) })
@@ -61,11 +72,7 @@ fn fields(world: &World, what: &What) -> Value {
         What::Failed { action, failure, .. } => {
             json!({ "action": **action, "failure": reason(failure) })
         }
-        What::OrderEnded { order, outcome, .. } => {
-            let failure =
-                if let Outcome::Failed(why) = outcome { reason(why) } else { Value::Null };
-            json!({ "order": order, "outcome": outcome.name(), "failure": failure })
-        }
+        What::OrderEnded { order, outcome, .. } => ended(json!({ "order": order }), outcome),
         What::Verb { name, arguments, target, ticket, .. } => json!({
             "name": **name,
             "arguments": **arguments,
@@ -76,6 +83,11 @@ fn fields(world: &World, what: &What) -> Value {
             json!({ "name": **name, "target": label(target), "times": times })
         }
         What::VerbStopped { ticket, .. } => json!({ "ticket": ticket }),
+        What::GoalReached { goal, .. } => json!({ "goal": **goal }),
+        What::Told { listener, about, .. } => {
+            json!({ "listener": *world.label(*listener), "about": *world.label(*about) })
+        }
+        What::Reacted { to, target, .. } => json!({ "to": **to, "target": label(target) }),
         What::Story(event) => story_fields(world, event),
         What::Society(event) => super::society_log::fields(world, event),
         _ => json!({}),
@@ -83,32 +95,30 @@ fn fields(world: &World, what: &What) -> Value {
 }
 
 fn story_fields(world: &World, event: &StoryEvent) -> Value {
-    match event {
-        StoryEvent::Began { script, name, .. } => {
-            json!({ "event": "began", "script": script, "name": **name })
-        }
+    let mut fields = match event {
+        StoryEvent::Began { script, name, .. } => json!({ "script": script, "name": **name }),
         StoryEvent::Ended { script, name, outcome, .. } => {
-            let why = if let Outcome::Failed(why) = outcome { Some(why.to_string()) } else { None };
-            json!({ "event": "ended", "script": script, "name": **name, "outcome": outcome.name(), "reason": why })
+            ended(json!({ "script": script, "name": **name }), outcome)
         }
         StoryEvent::Shown { prompt, .. } => json!({
-            "event": "shown",
             "script": prompt.script,
+            "prompt": format!("{:?}", prompt.kind).to_lowercase(),
             "id": *prompt.id,
+            "player": prompt.player.map(|id| world.label(id).to_string()),
             "text": prompt.text,
             "options": prompt.options,
+            "until": prompt.until,
         }),
-        StoryEvent::Cleared { script, .. } => json!({ "event": "cleared", "script": script }),
-        StoryEvent::TalkBegan { speaker, .. } => {
-            json!({ "event": "talk_began", "speaker": *world.label(*speaker) })
+        StoryEvent::Cleared { script, .. } => json!({ "script": script }),
+        StoryEvent::TalkBegan { speaker, .. } | StoryEvent::TalkEnded { speaker, .. } => {
+            json!({ "speaker": *world.label(*speaker) })
         }
-        StoryEvent::TalkEnded { speaker, .. } => {
-            json!({ "event": "talk_ended", "speaker": *world.label(*speaker) })
-        }
-        StoryEvent::Learned { topic, .. } => json!({ "event": "learned", "topic": **topic }),
+        StoryEvent::Learned { topic, .. } => json!({ "topic": **topic }),
         StoryEvent::Quest { quest, stage, done, .. } => {
-            json!({ "event": "quest", "quest": **quest, "stage": **stage, "done": done })
+            json!({ "quest": **quest, "stage": **stage, "done": done })
         }
         _ => json!({}),
-    }
+    };
+    fields["event"] = event.name().into();
+    fields
 }

@@ -66,12 +66,12 @@ fn door_graph(world: &World) -> Result<Vec<String>> {
         };
         let (from, to) = (node(door.from)?, node(door.to)?);
         edges.push(format!("p{from} -> p{to} [style={}];", style(door.conditional)));
-        ends.insert(door.number, (from, to));
+        ends.insert(door.id, (from, to));
     }
     let mut entries_by_exits: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
     for door in &doors {
         let exits = distinct(world.doors_after(door).iter().map(|exit| ends[exit].0).collect());
-        entries_by_exits.entry(exits).or_default().push(ends[&door.number].1);
+        entries_by_exits.entry(exits).or_default().push(ends[&door.id].1);
     }
     for (junction, (exits, entries)) in entries_by_exits.into_iter().enumerate() {
         let (entries, walk) = (distinct(entries), "[color=steelblue, style=dotted]");

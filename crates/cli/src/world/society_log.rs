@@ -5,6 +5,8 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 use townsfolk::{Amount, Id, Outcome, World, society::SocietyEvent};
 
+use super::event_log::ended;
+
 fn word(variant: impl std::fmt::Debug) -> String {
     format!("{variant:?}").to_lowercase()
 }
@@ -30,13 +32,10 @@ pub fn fields(world: &World, event: &SocietyEvent) -> Value {
         JobClaimed { job, name, .. } | JobLeft { job, name, .. } => {
             json!({ "job": job, "name": **name })
         }
-        JobEnded { job, name, tribe, outcome, .. } => json!({
-            "job": job,
-            "name": **name,
-            "tribe": tribe.as_ref().map(label),
-            "outcome": outcome.name(),
-            "reason": if let Outcome::Failed(why) = outcome { Some(why.to_string()) } else { None },
-        }),
+        JobEnded { job, name, tribe, outcome, .. } => ended(
+            json!({ "job": job, "name": **name, "tribe": tribe.as_ref().map(label) }),
+            outcome,
+        ),
         Reported { tribe, tidings, about, .. } => {
             json!({ "tribe": label(tribe), "tidings": word(tidings), "about": label(about) })
         }

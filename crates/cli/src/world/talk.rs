@@ -88,7 +88,7 @@ pub fn run(args: &Args, json: bool) -> Result<Output> {
     }
     talk.greet(speaker)?;
     let mut input = io::stdin().lines();
-    while talk.question.is_some() || talk.world.talking_to(player).is_some() {
+    while talk.question.is_some() || talk.world.talking_to(player)?.is_some() {
         if is_typed {
             write!(io::stdout(), "> ").and_then(|()| io::stdout().flush())?;
         }
@@ -123,7 +123,7 @@ impl Conversation {
     fn take(&mut self, line: &str) -> Result<()> {
         let (world, player) = (&mut self.world, self.player);
         let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
-        let script = match (&self.question, &*first.to_lowercase(), world.talking_to(player)) {
+        let script = match (&self.question, &*first.to_lowercase(), world.talking_to(player)?) {
             (Some(question), ..) => world
                 .respond(question.script, response(question, line)?)
                 .map(|()| question.script)?,
@@ -136,7 +136,7 @@ impl Conversation {
             (_, "give", Some(speaker)) if !rest.is_empty() => {
                 world.give_gift(player, speaker, rest)?
             }
-            _ => match &world.search_topics(player, line, LISTED)[..] {
+            _ => match &world.search_topics(player, line, LISTED)?[..] {
                 [] => bail!("there is no such topic; `topics` lists them"),
                 [only] => world.ask(player, &only.id)?,
                 [first, ..] if first.title.to_lowercase() == line.to_lowercase() => {
@@ -221,7 +221,7 @@ impl Conversation {
     }
 
     fn list_topics(&mut self) -> Result<()> {
-        let topics = self.world.topics(self.player);
+        let topics = self.world.topics(self.player)?;
         let groups: [(_, &[_]); 4] = [
             ("Topics", &[TopicKind::Written, TopicKind::Personal]),
             ("Places", &[TopicKind::Way]),
@@ -247,7 +247,7 @@ impl Conversation {
     }
 
     fn read_journal(&mut self) -> Result<()> {
-        let journal = self.world.journal(self.player);
+        let journal = self.world.journal(self.player)?;
         journal.first().context("the journal is empty")?;
         for quest in journal {
             self.tell(format!("  {}{}", quest.title, if quest.done { " (done)" } else { "" }))?;

@@ -49,7 +49,7 @@ fn a_conversation_in_the_terminal() {
 #[test]
 fn lines_are_exported_translated_and_kept() {
     let (desk, table) = (Desk::new(), "worlds/town/fr.lines.csv");
-    desk.exits(0, &format!("lines worlds/town -o {table}"));
+    desk.exits(0, &format!("lines worlds/town --out {table}"));
     let text = String::from_utf8(desk.read(table)).unwrap();
     desk.write(
         table,
@@ -57,7 +57,7 @@ fn lines_are_exported_translated_and_kept() {
             .replace("Go early.,", "Go early.,Ada le cuit.")
             .replace("topic,bread,", "topic,bread,pain"),
     );
-    desk.exits(0, &format!("lines worlds/town -o {table}"));
+    desk.exits(0, &format!("lines worlds/town --out {table}"));
     assert_eq!(talk(&desk, "Bram --language fr", "pain")[2], "Bram: Ada le cuit.");
 }
 

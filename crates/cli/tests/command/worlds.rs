@@ -55,6 +55,27 @@ fn waiting_verbs_are_finished_at_once() {
 }
 
 #[test]
+fn events_keep_their_fields_and_every_failure_has_one_shape() {
+    let desk = Desk::new();
+    let world = r#"
+        maps.a.size = "3x3"
+        spawn = { kind = "hen", name = "Pip", at = "a 1,1" }
+        triggers = [{ when = "Pip.eggs > 0", script = "(Pip loses 9 eggs)" }]
+        [kinds.hen]
+        speed = 1
+        bins.eggs = 0
+        behaviour = ["wait 1s", "apply self.eggs = 1", "wait 1h"]
+        reactions.cluck = { on = "self.eggs > 0", when = "self.eggs < 2", do = "say Cluck" }
+    "#;
+    desk.write("w.toml", world);
+    assert_eq!(desk.events("w.toml --for 5s", "reacted")[0]["to"], "self.eggs > 0");
+    let story = desk.events("w.toml --for 5s", "story");
+    let ended = story.iter().find(|it| it["event"] == "ended").unwrap();
+    assert_eq!(ended["outcome"], "failed");
+    assert!(ended["failure"]["kind"].is_string() && ended["failure"]["message"].is_string());
+}
+
+#[test]
 fn a_closed_pipe_is_no_failure() {
     let desk = Desk::new();
     let (_, writer) = std::io::pipe().unwrap();

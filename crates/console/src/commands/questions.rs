@@ -90,7 +90,7 @@ fn show(call: &mut Call<'_>) -> Outcome {
     );
     let bins = world.bins_of(id)?.into_iter().map(|(bin, amount)| format!("  {bin} = {amount}"));
     let items =
-        world.items_of(id).into_iter().map(|(item, count)| format!("  bag[{item}] = {count}"));
+        world.items_of(id)?.into_iter().map(|(item, count)| format!("  bag[{item}] = {count}"));
     let links = world.links_of(id)?.into_iter();
     let links = links
         .map(|(link, to)| format!("  {link} = {}", to.map_or("none".into(), |to| world.label(to))));
@@ -115,7 +115,8 @@ fn look(call: &mut Call<'_>) -> Outcome {
     for door in world.doors().into_iter().filter(|door| door.from.map == cursor.map) {
         marks.insert(door.from.cell().to_array(), '+');
     }
-    for id in world.in_rect(cursor.map, min.as_vec2(), max.as_vec2() + 1.0, &Query::default()) {
+    for id in world.find_in_rect(cursor.map, min.as_vec2(), max.as_vec2() + 1.0, &Query::default())
+    {
         marks.insert(
             world.place_of(id)?.cell().to_array(),
             if world.body(id).is_ok() { '@' } else { '&' },

@@ -48,7 +48,7 @@ fn jobs(call: &mut Call<'_>) -> Outcome {
     let listed = numbers.iter().take(LINES).filter_map(|&number| world.job(number)).map(|job| {
         let workers: Vec<_> = job.workers.iter().map(|&who| world.label(who)).collect();
         let state = job.stall.map_or(workers.join(", "), |stall| stall.to_string());
-        format!("{} {} at {}: {state}", job.number, job.name, world.label(job.target))
+        format!("{} {} at {}: {state}", job.id, job.name, world.label(job.target))
     });
     Ok(lines(
         listed
@@ -57,7 +57,7 @@ fn jobs(call: &mut Call<'_>) -> Outcome {
 }
 
 fn cancel(call: &mut Call<'_>) -> Outcome {
-    let job = call.number()?;
+    let job = townsfolk::society::JobId::from_bits(call.number()?);
     call.end()?;
     call.world.cancel_job(job)?;
     Ok(String::new())

@@ -48,21 +48,21 @@ fn scripts(call: &mut Call<'_>) -> Outcome {
 }
 
 fn skip(call: &mut Call<'_>) -> Outcome {
-    let script = call.number()?;
+    let script = townsfolk::story::ScriptId::from_bits(call.number()?);
     call.end()?;
     call.world.skip_script(script)?;
     Ok(String::new())
 }
 
 fn finish(call: &mut Call<'_>) -> Outcome {
-    let script = call.number()?;
+    let script = townsfolk::story::ScriptId::from_bits(call.number()?);
     call.end()?;
     call.world.finish_script(script)?;
     Ok(String::new())
 }
 
 fn reply(call: &mut Call<'_>) -> Outcome {
-    let script = call.number()?;
+    let script = townsfolk::story::ScriptId::from_bits(call.number()?);
     let prompt = call.world.prompts().into_iter().find(|prompt| prompt.script == script);
     let response = match prompt.map(|prompt| (prompt.kind, prompt.options.len())) {
         Some((PromptKind::Choice, count)) => match call.number::<usize>()? {

@@ -104,10 +104,10 @@ fn contents(world: &World) -> Vec<String> {
         )
     });
     lines.extend(BTreeSet::from_iter(doors));
-    for id in [world.all(&Query::default()), world.hotspots()].concat() {
+    for id in [world.find_all(&Query::default()), world.hotspots()].concat() {
         let area = world.area_of(id).ok().filter(|_| world.body(id).is_err());
         let area = area.map(|it| (world.map_info(it.map).unwrap().name, it.min, it.max));
-        let holds = (world.bins_of(id).unwrap(), world.items_of(id));
+        let holds = (world.bins_of(id).unwrap(), world.items_of(id).unwrap());
         lines.push(format!(
             "{:?} {:?} {area:?} {holds:?}",
             world.name(id),

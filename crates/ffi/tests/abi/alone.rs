@@ -33,8 +33,13 @@ fn a_grid_is_routed_over_and_edited() {
 fn a_plan_is_found_or_its_lack_is_explained() {
     let bins =
         [c"wood", c"gold", c"ore"].map(|name| FolkAmount { name: name.as_ptr(), amount: 0.0 });
-    let ada =
-        FolkPlanThing { name: c"Ada".as_ptr(), kind: null(), bins: bins.as_ptr(), bin_count: 3 };
+    let ada = FolkPlanThing {
+        name: c"Ada".as_ptr(),
+        kind: null(),
+        bins: bins.as_ptr(),
+        bin_count: 3,
+        reserved: [0; 4],
+    };
     let rules = [(c"chop", c"self.wood += 1"), (c"sell", c"self.wood -= 2; self.gold += 1")];
     let rules = rules.map(|(name, then)| FolkPlanRule {
         name: name.as_ptr(),
@@ -42,6 +47,7 @@ fn a_plan_is_found_or_its_lack_is_explained() {
         then: then.as_ptr(),
         cost: null(),
         target: null(),
+        reserved: [0; 4],
     });
     let mut def = FolkPlanDef {
         things: &raw const ada,

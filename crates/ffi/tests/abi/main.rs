@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod alone;
+mod growth;
 mod misuse;
 mod systems;
 mod worlds;

@@ -126,6 +126,7 @@ fn a_call_from_inside_another_is_refused() {
         callback: Some(meddle),
         user: slot.as_ptr().cast(),
         argument_count: 1,
+        reserved: [0; 4],
     };
     let world =
         Owned::with(YARD, |def| (def.functions, def.function_count) = (&function, 1)).unwrap();

@@ -17,11 +17,12 @@ fn a_conversation_is_held_by_search_links_and_choices() {
     let (w, ada, zoe) = (world.0, world.find(c"Ada"), world.find(c"Zoë"));
     unsafe {
         let prompt = || all(|out, room, count| folk_prompts(w, out, room, count))[0];
-        ok(folk_talk(w, ada, zoe));
+        ok(folk_talk(w, ada, zoe, null_mut()));
         assert_eq!(world.until(FolkEventTalkBegan).target, zoe);
         let topic = get(|out| folk_topics(w, ada, c"waether".as_ptr(), out, 1, null_mut()));
-        ok(folk_ask(w, ada, topic.id));
+        let answer = get(|out| folk_ask(w, ada, topic.id, out));
         let line = prompt();
+        assert!(answer != 0 && answer == line.script);
         let link = items(line.links, line.link_count)[0];
         assert_eq!((line.speaker, &string(line.text)[link.start..link.end]), (zoe, "ghost"));
         ok(folk_continue(w, line.script));
@@ -96,7 +97,7 @@ fn a_reload_keeps_the_state_and_a_broken_one_changes_nothing() {
 
 #[test]
 fn items_move_between_bags_and_are_bartered() {
-    let bags = "speed = 4, bags.prefer = [{ items = 'sword', into = 'equip', most = 1 }],";
+    let bags = "speed = 4, packing.prefer = [{ items = 'sword', into = 'equip', most = 1 }],";
     let world = Owned::new(&(YARD.replace("speed = 4,", bags) + "items.sword.value = 3"));
     let (w, ada, zoe, sword) = (world.0, world.find(c"Ada"), world.find(c"Zoë"), c"sword".as_ptr());
     unsafe {
@@ -129,6 +130,10 @@ fn a_tribe_posts_jobs_and_a_skirmish_is_played_to_its_end() {
         world.step();
         let number = all(|out, room, count| folk_skirmishes(w, out, room, count))[0];
         (0..2).for_each(|side| ok(folk_drive_side(w, number, side, 1)));
+        let state = get(|out| folk_skirmish(w, number, out));
+        assert_eq!([state.first_hosted, state.second_hosted], [1, 1]);
+        let piece = items(state.second, state.second_count)[0];
+        assert!(!items(state.first, state.first_count).contains(&piece));
         while folk_play_turn(w, number) == FolkOk {}
         assert_eq!(world.until(FolkEventSkirmishEnded).number, number);
     }
@@ -204,5 +209,63 @@ fn a_tool_reads_the_ledger_the_costs_the_faults_and_the_differences() {
         assert_ne!(string(get(|out| folk_verify(w, Owned::new("maps.m.size = '2x2'").0, out))), "");
         refused(folk_verify(w, w, &mut ptr::null()), FolkBusy, "in another call");
         refused(folk_verify(w, null_mut(), &mut ptr::null()), FolkNull, "null");
+    }
+}
+
+#[test]
+fn a_job_is_posted_with_a_priority_of_its_own_or_that_of_the_files() {
+    let world = Owned::new(&format!("{YARD}\njobs.dig = {{ takes = '5s', priority = 3 }}"));
+    let (w, cell) = (world.0, FolkCell { x: 2, y: 2 });
+    let area = FolkArea { map: world.place(c"yard").map, min: cell, max: cell };
+    let def = FolkJobDef { name: c"dig".as_ptr(), area, ..default(folk_init_job_def) };
+    unsafe {
+        let post = |def: FolkJobDef| folk_post_job(w, &def, null_mut());
+        ok(post(def));
+        ok(post(FolkJobDef { has_priority: 1, ..def }));
+        refused(
+            post(FolkJobDef { has_priority: 1, priority: 1 << 15, ..def }),
+            FolkInvalid,
+            "priority",
+        );
+        let jobs = all(|out, room, count| folk_jobs(w, out, room, count));
+        assert_eq!(jobs.iter().map(|job| job.priority).collect::<Vec<_>>(), [3, 0]);
+    }
+}
+
+#[test]
+fn an_encounter_ends_with_a_fitness_that_is_given_or_worked_out() {
+    let fighters = YARD
+        .replace("speed = 4,", "speed = 4, rulebase = 'war',")
+        .replace("bins = {", "bins = { health = 9,");
+    let world =
+        Owned::new(&(fighters + "techniques.jab.damage = 1\nrulebases.war.techniques = ['jab']"));
+    let (w, ada) = (world.0, world.find(c"Ada"));
+    let won = FolkEncounterDef { won: 1, ..default(folk_init_encounter_def) };
+    for (def, fitness) in [(won, 1.0), (FolkEncounterDef { fitness: 0.25, ..won }, 0.25)] {
+        unsafe {
+            ok(folk_begin_encounter(w, ada, c"wolf".as_ptr()));
+            let unsound = FolkEncounterDef { damage: f32::NAN, ..def };
+            refused(folk_end_encounter(w, ada, &unsound), FolkInvalid, "NaN");
+            ok(folk_end_encounter(w, ada, &def));
+        }
+        assert_eq!(world.until(FolkEventFought).amount, fitness);
+    }
+}
+
+#[test]
+fn the_names_of_content_are_listed() {
+    let world =
+        Owned::new(&format!("{YARD}\nlayers.ore.map = 'yard'\nzones.homes.at = 'yard 1,1'"));
+    let (w, ada, zoe) = (world.0, world.find(c"Ada"), world.find(c"Zoë"));
+    unsafe {
+        let lists = [folk_kinds, folk_layers, folk_zones, folk_languages].map(|list| {
+            let names = all(|out, room, count| list(w, out, room, count));
+            names.into_iter().map(string).collect::<String>()
+        });
+        assert_eq!(lists, ["villager", "ore", "homes", ""]);
+        assert_eq!(string(get(|out| folk_language(w, out))), "");
+        ok(folk_set_link(w, ada, c"friend".as_ptr(), zoe));
+        let link = all(|out, room, count| folk_links_of(w, ada, out, room, count))[0];
+        assert_eq!((string(link.name), link.to), ("friend".into(), zoe));
     }
 }

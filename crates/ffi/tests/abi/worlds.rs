@@ -85,12 +85,14 @@ fn a_verb_is_waited_on_across_a_save_and_a_function_gets_its_user_data() {
     unsafe extern "C" fn times(user: *mut c_void, arguments: *const f64) -> f64 {
         unsafe { *user.cast::<f64>() * *arguments }
     }
-    let (mut factor, verb) = (1.5_f64, FolkVerb { name: c"cast".as_ptr(), waits: 1 });
+    let (mut factor, verb) =
+        (1.5_f64, FolkVerb { name: c"cast".as_ptr(), waits: 1, reserved: [0; 4] });
     let function = FolkFunction {
         name: c"times".as_ptr(),
         callback: Some(times),
         user: (&raw mut factor).cast(),
         argument_count: 1,
+        reserved: [0; 4],
     };
     let host = |def: &mut FolkWorldDef| {
         (def.verbs, def.verb_count, def.functions, def.function_count) = (&verb, 1, &function, 1)
@@ -156,7 +158,7 @@ fn things_are_spawned_found_and_read_in_bulk() {
         ok(folk_despawn(w, new));
         assert_eq!(world.until(FolkEventDespawned).number, u64::MAX);
         let mut gold = [0.0; 2];
-        ok(folk_bins(w, c"gold".as_ptr(), [ada, new].as_ptr(), 2, gold.as_mut_ptr()));
+        ok(folk_bin_of_each(w, c"gold".as_ptr(), [ada, new].as_ptr(), 2, gold.as_mut_ptr()));
         assert!(gold[0] == 5.0 && gold[1].is_nan());
     }
 }
@@ -205,6 +207,38 @@ fn a_filter_keeps_the_listed_kinds_of_the_listed_things() {
     );
 }
 
+fn apply(world: &Owned, json: String) -> FolkResult {
+    unsafe { folk_apply(world.0, std::ffi::CString::new(json).unwrap().as_ptr(), null_mut()) }
+}
+
+#[test]
+fn a_map_has_the_same_number_in_json_as_in_c() {
+    let world = Owned::new(YARD);
+    let ada = world.find(c"Ada");
+    let teleport = |map| {
+        let to = format!(r#"{{"map": {map}, "position": [3.5, 1.5]}}"#);
+        apply(&world, format!(r#"{{"teleport": {{"id": {ada}, "to": {to}}}}}"#))
+    };
+    for place in [c"shed 3,1", c"yard 3,1"].map(|text| world.place(text)) {
+        ok(teleport(place.map));
+        assert_eq!(get(|out| unsafe { folk_place_of(world.0, ada, out) }), place);
+    }
+    refused(teleport(0), FolkInvalid, "nonzero");
+}
+
+#[test]
+fn json_may_leave_out_a_default_but_not_misspell_a_field() {
+    let world = Owned::new(YARD);
+    let ada = world.find(c"Ada");
+    let order = |more| {
+        let order = format!(r#"{{"step": "'say Hi'"{more}}}"#);
+        apply(&world, format!(r#"{{"order": {{"id": {ada}, "order": {order}}}}}"#))
+    };
+    refused(order(r#", "priorty": 3"#), FolkInvalid, "priorty");
+    ok(order(""));
+    assert_eq!(world.until(FolkEventSay).who, ada);
+}
+
 #[test]
 fn the_console_and_json_commands_edit_the_world() {
     let world = Owned::new(YARD);
@@ -219,14 +253,7 @@ fn the_console_and_json_commands_edit_the_world() {
     });
     assert_eq!(string(words[0]), "Zoë");
 
-    let json = serde_json::to_string(&townsfolk::Command::SetBin(
-        townsfolk::Id::from_bits(ada),
-        "gold".into(),
-        2.into(),
-    ));
-    ok(unsafe {
-        folk_apply(w, std::ffi::CString::new(json.unwrap()).unwrap().as_ptr(), null_mut())
-    });
+    ok(apply(&world, format!(r#"{{"set_bin": {{"id": {ada}, "bin": "gold", "amount": "2"}}}}"#)));
     assert_eq!(world.bin(ada, c"gold"), 2.0);
 }
 

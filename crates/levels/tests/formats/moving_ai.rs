@@ -42,7 +42,7 @@ fn a_map_path_may_hold_spaces() {
 fn version_2_takes_the_octile_column_and_checks_its_patches() {
     let scenario = Scenario::parse(DYNAMIC).unwrap();
     assert_eq!(scenario.patch_file.as_deref(), Some("a b.patch"));
-    assert_eq!(scenario.commands[0], Command::Patch { patch: 0, at: (2, 1), line: 7 });
+    assert!(matches!(scenario.commands[0], Command::Patch { patch: 0, at: (2, 1), line: 7, .. }));
     assert_eq!(scenario.queries().next().unwrap().optimal, 1.5);
     let patch = |width| [OctileMap::from_fn(width, 1, |_, _| false)];
     assert_eq!(scenario.check_patches(&patch(1)), Ok(()));

@@ -49,10 +49,10 @@ impl Atlas {
 
     /// Reads what routes from and to these doors and [stops](Self::add_stop) will need. That is
     /// all it does: the cache misses then overlap, where the searches would meet them in turn.
-    pub fn expect(&self, ends: &[(Traveller, Place)]) {
+    pub fn prefetch(&self, ends: &[(Traveller, Place)]) {
         for run in ends.chunk_by(|a, b| (a.0, a.1.map) == (b.0, b.1.map)) {
             if let Some((Space::Grid(space), mover)) = self.on(run[0].1.map, run[0].0) {
-                space.expect(mover.rules, run.iter().map(|end| end.1.point.cell()));
+                space.prefetch(mover.rules, run.iter().map(|end| end.1.point.cell()));
             }
         }
     }

@@ -129,7 +129,7 @@ impl GridSpace {
         }
     }
 
-    pub fn expect(&self, rules: &Rules, cells: impl Iterator<Item = Cell>) {
+    pub fn prefetch(&self, rules: &Rules, cells: impl Iterator<Item = Cell>) {
         if let Some(Index::Hubs(hubs)) = self.slot(rules).index.get() {
             hubs.fetch(cells.filter(|&cell| self.grid.bounds().contains(cell)));
         }

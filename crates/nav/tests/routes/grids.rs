@@ -200,7 +200,9 @@ fn the_longest_grid_is_crossed() {
 fn bad_input_is_refused() {
     for (width, height) in [(0, 5), (70_000, 1), (60_000, 60_000), (u32::MAX, u32::MAX)] {
         let refused = Grid::from_fn(width, height, |_| unreachable!());
-        assert_eq!(refused.unwrap_err(), NavError::GridSize { width, height });
+        assert!(
+            matches!(refused, Err(NavError::GridSize { width: w, height: h, .. }) if (w, h) == (width, height))
+        );
     }
     let (mut atlas, map, mut search) = alone(drawn(&[".."]));
     for factor in [0.0, -1.0, 66.0, f64::NAN, f64::NEG_INFINITY] {
@@ -244,7 +246,7 @@ fn stops_change_no_way() {
     let stops: Vec<_> = (0..60).map(|n| at(map, n * 37 % 95 - 1, n * 53 % 90)).collect();
     let mut ways = |atlas: &mut Atlas| {
         atlas.prepare();
-        atlas.expect(&stops.iter().map(|&stop| (WALKER.into(), stop)).collect::<Vec<_>>());
+        atlas.prefetch(&stops.iter().map(|&stop| (WALKER.into(), stop)).collect::<Vec<_>>());
         let mut legs = Vec::new();
         for (&from, to) in stops.iter().flat_map(|from| stops.iter().map(move |to| (from, to))) {
             _ = atlas.cross(&mut search, WALKER, from, to.point, &mut legs);

@@ -74,6 +74,7 @@ fn the_dynamic_scenario_gives_its_optimal_costs() {
                         .unwrap();
                 }
             }
+            _ => panic!("{command:?}"),
         }
     }
     assert_eq!(rows, 2000);

@@ -5,17 +5,20 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use townsfolk_lang::Amount;
 use townsfolk_society::Skirmish;
+use townsfolk_store::SkirmishId;
 
 use crate::{Command, Error, Id, Place, World, replay::record};
 
 /// How an encounter went for one fighter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[must_use]
 pub struct EncounterReport {
     won: bool,
+    #[serde(default)]
     fired: Vec<String>,
-    survival: f32,
-    damage: f32,
+    survival: Option<f32>,
+    damage: Option<f32>,
     fitness: Option<f32>,
 }
 
@@ -23,7 +26,7 @@ impl EncounterReport {
     /// Its team won, or did not. Unless more is said, a winner kept all its health and did all its
     /// share of the damage, and a loser neither.
     pub fn new(won: bool) -> Self {
-        Self { won, fired: Vec::new(), survival: won.into(), damage: won.into(), fitness: None }
+        Self { won, fired: Vec::new(), survival: None, damage: None, fitness: None }
     }
 
     /// Names the techniques of its script that it used.
@@ -34,12 +37,12 @@ impl EncounterReport {
 
     /// Sets how much of its health it kept, from 0 to 1.
     pub fn survival(self, survival: f32) -> Self {
-        Self { survival, ..self }
+        Self { survival: Some(survival), ..self }
     }
 
     /// Sets how much it took of its share of the enemies' health, from 0 to 1.
     pub fn damage(self, damage: f32) -> Self {
-        Self { damage, ..self }
+        Self { damage: Some(damage), ..self }
     }
 
     /// Gives its fitness outright, from 0 to 1.
@@ -72,13 +75,13 @@ impl World {
     pub fn begin_encounter(&mut self, id: Id, against: &str) -> Result<Vec<Arc<str>>, Error> {
         record!(
             self.begin_encounter(id, against),
-            Command::Society(super::SocietyCommand::BeginEncounter(id, against.into()))
+            Command::Society(super::SocietyCommand::BeginEncounter { id, against: against.into() })
         );
         self.outside_skirmishes(id)?;
         self.command_society(&[id], |society, cast| {
             society.begin_encounter(cast.bodies.state, id, against)
         })?;
-        Ok(self.combat_script(id))
+        self.combat_script(id)
     }
 
     fn outside_skirmishes(&self, id: Id) -> Result<(), Error> {
@@ -89,28 +92,32 @@ impl World {
     }
 
     /// A fighter's script, which is empty outside an encounter.
-    pub fn combat_script(&self, id: Id) -> Vec<Arc<str>> {
-        self.society().script(id)
+    pub fn combat_script(&self, id: Id) -> Result<Vec<Arc<str>>, Error> {
+        self.living(id)?;
+        Ok(self.society().script(id))
     }
 
     /// The first technique of a fighter's script whose rule could apply now, however far the
     /// enemy is. One that is for an ally is tried on the fighter itself.
-    pub fn next_technique(&self, id: Id, enemy: Id) -> Option<Arc<str>> {
-        self.survey(|survey| self.society().next_technique(survey, id, enemy))
+    pub fn next_technique(&self, id: Id, enemy: Id) -> Result<Option<Arc<str>>, Error> {
+        self.living(id).and(self.living(enemy))?;
+        Ok(self.survey(|survey| self.society().next_technique(survey, id, enemy)))
     }
 
     /// Ends a fighter's encounter, and rewards or punishes the techniques that fired.
     pub fn end_encounter(&mut self, id: Id, report: EncounterReport) -> Result<(), Error> {
         record!(
             self.end_encounter(id, report),
-            Command::Society(super::SocietyCommand::EndEncounter(id, report.clone()))
+            Command::Society(super::SocietyCommand::EndEncounter { id, report: report.clone() })
         );
         self.outside_skirmishes(id)?;
         let share = |share: f32| {
             let amount = Amount::from_f64(share.into()).filter(|_| (0.0..=1.0).contains(&share));
             amount.ok_or_else(|| Error::invalid(format!("{share} is not from 0 to 1")))
         };
-        let result = (report.won, share(report.survival)?, share(report.damage)?);
+        let [survival, damage] =
+            [report.survival, report.damage].map(|it| share(it.unwrap_or(report.won.into())));
+        let result = (report.won, survival?, damage?);
         let fitness = report.fitness.map(share).transpose()?;
         self.command_society(&[id], |society, cast| {
             society.report_encounter(cast, id, &report.fired, result, fitness)
@@ -128,43 +135,51 @@ impl World {
         self.society().aggressor(&self.store.state, id).ok_or(Error::Gone(id))
     }
 
-    /// Begins a skirmish of at most 100 rounds, and returns its number. The host takes the turns of
+    /// Begins a skirmish of at most 100 rounds. The host takes the turns of
     /// both sides, and the first begins.
-    pub fn begin_skirmish(&mut self, first: &[Id], second: &[Id]) -> Result<u64, Error> {
+    pub fn begin_skirmish(&mut self, first: &[Id], second: &[Id]) -> Result<SkirmishId, Error> {
         record!(
             self.begin_skirmish(first, second),
-            Command::Society(super::SocietyCommand::BeginSkirmish(first.into(), second.into()))
+            Command::Society(super::SocietyCommand::BeginSkirmish {
+                first: first.into(),
+                second: second.into()
+            })
         );
         let (sides, pace) =
             ([first.to_vec(), second.to_vec()], (self.ticks_per_second().into(), 100));
         self.command_society(&sides.concat(), |society, cast| {
-            society.begin_skirmish(cast, sides.clone(), [true; 2], pace)
+            society.begin_skirmish(cast, sides.clone(), [true; 2], pace).map(SkirmishId::from_bits)
         })
     }
 
-    /// The numbers of the skirmishes that are under way.
-    pub fn skirmishes(&self) -> Vec<u64> {
-        self.society().skirmishes().keys().copied().collect()
+    /// The skirmishes that are under way.
+    pub fn skirmishes(&self) -> Vec<SkirmishId> {
+        self.society().skirmishes().keys().copied().map(SkirmishId::from_bits).collect()
     }
 
     /// How a skirmish stands; `None` once it is over.
-    pub fn skirmish(&self, number: u64) -> Option<&Skirmish> {
-        self.society().skirmishes().get(&number)
+    pub fn skirmish(&self, skirmish: SkirmishId) -> Option<&Skirmish> {
+        self.society().skirmishes().get(&skirmish.to_bits())
     }
 
     /// Says whether the host takes the turns of side 0 or 1. If not, they are played as time passes.
-    pub fn drive_side(&mut self, skirmish: u64, side: usize, by_host: bool) -> Result<(), Error> {
+    pub fn drive_side(
+        &mut self,
+        skirmish: SkirmishId,
+        side: usize,
+        by_host: bool,
+    ) -> Result<(), Error> {
         record!(
             self.drive_side(skirmish, side, by_host),
-            Command::Society(super::SocietyCommand::DriveSide(skirmish, side, by_host))
+            Command::Society(super::SocietyCommand::DriveSide { skirmish, side, by_host })
         );
         self.command_society(&[], |society, cast| {
-            society.drive_side(cast.bodies.state, skirmish, side, by_host)
+            society.drive_side(cast.bodies.state, skirmish.to_bits(), side, by_host)
         })
     }
 
     /// The cells that a piece can move to, its own first.
-    pub fn moves_of(&self, piece: Id) -> Result<Vec<Place>, Error> {
+    pub fn piece_moves(&self, piece: Id) -> Result<Vec<Place>, Error> {
         self.living(piece)?;
         Ok(self
             .survey(|survey| self.society().move_range(survey, piece))
@@ -178,7 +193,8 @@ impl World {
     pub fn best_move(&self, piece: Id) -> Result<Advice, Error> {
         self.living(piece)?;
         let society = self.society();
-        let skirmish = society.skirmish_of(piece).and_then(|number| self.skirmish(number));
+        let skirmish =
+            society.skirmish_of(piece).and_then(|number| society.skirmishes().get(&number));
         let is_held = |it: &Skirmish| {
             it.moved.contains(&piece) || !it.acted.is_empty() && it.sides[it.turn].contains(&piece)
         };
@@ -201,7 +217,7 @@ impl World {
     pub fn move_piece(&mut self, piece: Id, to: Place) -> Result<(), Error> {
         record!(
             self.move_piece(piece, to),
-            Command::Society(super::SocietyCommand::MovePiece(piece, to))
+            Command::Society(super::SocietyCommand::MovePiece { piece, to })
         );
         let to = self.exact(to)?;
         self.command_society(&[piece], |society, cast| society.move_piece(cast, piece, to))
@@ -212,11 +228,11 @@ impl World {
     pub fn attack(&mut self, piece: Id, target: Id, technique: Option<&str>) -> Result<(), Error> {
         record!(
             self.attack(piece, target, technique),
-            Command::Society(super::SocietyCommand::Attack(
+            Command::Society(super::SocietyCommand::Attack {
                 piece,
                 target,
-                technique.map(String::from)
-            ))
+                technique: technique.map(String::from)
+            })
         );
         let technique = technique.map(|name| self.society().technique_named(name));
         let technique = technique.transpose().map_err(Error::mistake)?;
@@ -226,20 +242,20 @@ impl World {
     }
 
     /// Plays what is left of the turn: each piece takes its best cell, and those in reach attack.
-    pub fn play_turn(&mut self, skirmish: u64) -> Result<(), Error> {
+    pub fn play_turn(&mut self, skirmish: SkirmishId) -> Result<(), Error> {
         record!(
             self.play_turn(skirmish),
-            Command::Society(super::SocietyCommand::PlayTurn(skirmish))
+            Command::Society(super::SocietyCommand::PlayTurn { skirmish })
         );
-        self.command_society(&[], |society, cast| society.play_turn(cast, skirmish))
+        self.command_society(&[], |society, cast| society.play_turn(cast, skirmish.to_bits()))
     }
 
     /// Ends the turn, and leaves the pieces that have not moved or attacked as they are.
-    pub fn end_turn(&mut self, skirmish: u64) -> Result<(), Error> {
+    pub fn end_turn(&mut self, skirmish: SkirmishId) -> Result<(), Error> {
         record!(
             self.end_turn(skirmish),
-            Command::Society(super::SocietyCommand::EndTurn(skirmish))
+            Command::Society(super::SocietyCommand::EndTurn { skirmish })
         );
-        self.command_society(&[], |society, cast| society.end_turn(cast, skirmish))
+        self.command_society(&[], |society, cast| society.end_turn(cast, skirmish.to_bits()))
     }
 }

@@ -2,15 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 use townsfolk_society::{JobInfo, TribeInfo};
-use townsfolk_store::{Site, Store};
+use townsfolk_store::{JobId, Site, Store};
 
 use crate::{Area, Command, Error, Id, World, replay::record};
 
-/// The number of a job. It is unique in its world, and survives a save.
-pub type JobId = u64;
-
 /// Work to post: one of the world's `[jobs]`, and where.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[must_use]
 pub struct NewJob {
     name: String,
@@ -20,6 +18,7 @@ pub struct NewJob {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 enum Whereabouts {
     Thing(Id),
     Area(Area),
@@ -65,7 +64,7 @@ impl World {
             }
         };
         self.command_society(&[target], |society, cast| {
-            society.post_job(cast, task, target, (tribe, priority))
+            society.post_job(cast, task, target, (tribe, priority)).map(JobId::from_bits)
         })
     }
 
@@ -88,32 +87,35 @@ impl World {
 
     /// Takes a job off its board. What was being carried to it, or lay on its worksite, is dropped.
     pub fn cancel_job(&mut self, job: JobId) -> Result<(), Error> {
-        record!(self.cancel_job(job), Command::Society(super::SocietyCommand::CancelJob(job)));
-        self.command_society(&[], |society, cast| society.cancel_job(cast, job))
+        record!(self.cancel_job(job), Command::Society(super::SocietyCommand::CancelJob { job }));
+        self.command_society(&[], |society, cast| society.cancel_job(cast, job.to_bits()))
     }
 
     /// Changes how soon a job is claimed. Nobody leaves another job for it.
     pub fn set_job_priority(&mut self, job: JobId, priority: i16) -> Result<(), Error> {
         record!(
             self.set_job_priority(job, priority),
-            Command::Society(super::SocietyCommand::SetJobPriority(job, priority))
+            Command::Society(super::SocietyCommand::SetJobPriority { job, priority })
         );
-        self.command_society(&[], |society, _| society.set_job_priority(job, priority))
+        self.command_society(&[], |society, _| society.set_job_priority(job.to_bits(), priority))
     }
 
     /// The jobs on all boards, the oldest first.
     pub fn jobs(&self) -> Vec<JobId> {
-        self.society().jobs().collect()
+        self.society().jobs().map(JobId::from_bits).collect()
     }
 
     /// How a job stands, and why nobody is doing it; `None` once it is off the board.
     pub fn job(&self, job: JobId) -> Option<JobInfo> {
-        self.survey(|survey| self.society().job(survey, (&self.brains, &self.minds.library), job))
+        self.survey(|survey| {
+            self.society().job(survey, (&self.brains, &self.minds.library), job.to_bits())
+        })
     }
 
     /// The job that a character is on.
-    pub fn job_of(&self, id: Id) -> Option<JobId> {
-        self.society().job_of(id)
+    pub fn job_of(&self, id: Id) -> Result<Option<JobId>, Error> {
+        self.living(id)?;
+        Ok(self.society().job_of(id).map(JobId::from_bits))
     }
 
     /// Every tribe. Each is a unit, whose bins are its needs and stores.
@@ -127,15 +129,16 @@ impl World {
     }
 
     /// The tribe that a character or a unit belongs to.
-    pub fn tribe_of(&self, id: Id) -> Option<Id> {
-        self.society().tribe_of(&self.store.state, id)
+    pub fn tribe_of(&self, id: Id) -> Result<Option<Id>, Error> {
+        self.living(id)?;
+        Ok(self.society().tribe_of(&self.store.state, id))
     }
 
     /// Has a member tell its tribe of a site or an enemy, as if it saw that.
     pub fn report_to_tribe(&mut self, member: Id, about: Id) -> Result<(), Error> {
         record!(
             self.report_to_tribe(member, about),
-            Command::Society(super::SocietyCommand::ReportToTribe(member, about))
+            Command::Society(super::SocietyCommand::ReportToTribe { member, about })
         );
         self.command_society(&[member, about], |society, cast| society.report(cast, member, about))
     }

@@ -31,7 +31,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use townsfolk_lang::Amount;
 use townsfolk_store::Id;
-pub use townsfolk_store::{Prompt, PromptKind, StoryEvent};
+pub use townsfolk_store::{Prompt, PromptKind, ScriptId, StoryEvent};
 use townsfolk_story::{Book, Play, Refusal, Stage, View};
 pub use townsfolk_story::{
     Interaction, JournalEntry, Line, QuestLog, Response, ScriptInfo, Topic, TopicKind,
@@ -47,35 +47,88 @@ pub(crate) struct Story {
     play: Play,
 }
 
-/// The number of one performance of a script. It survives a save.
-pub type ScriptId = u32;
-
 /// The commands of the story system. One that starts a script replies with its number.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum StoryCommand {
     /// [`World::start_scene_with`].
-    StartScene(String, Option<Id>, Option<Id>),
+    StartScene {
+        /// The scene's name.
+        scene: String,
+        /// Its `self`.
+        actor: Option<Id>,
+        /// Its `player`.
+        player: Option<Id>,
+    },
     /// [`World::respond`].
-    Respond(ScriptId, Response),
+    Respond {
+        /// The script.
+        script: ScriptId,
+        /// What the host says to its prompt.
+        response: Response,
+    },
     /// [`World::skip_script`].
-    SkipScript(ScriptId),
-    /// [`World::stop_script`].
-    StopScript(ScriptId),
-    /// [`World::interact`].
-    Interact(Id, Id, String),
-    /// [`World::talk`].
-    Talk(Id, Id),
-    /// [`World::ask`].
-    Ask(Id, String),
-    /// [`World::give_gift`].
-    GiveGift(Id, Id, String),
-    /// [`World::end_talk`].
-    EndTalk(Id),
-    /// [`World::advance_quest`].
-    AdvanceQuest(Id, String, String),
+    SkipScript {
+        /// The script.
+        script: ScriptId,
+    },
     /// [`World::finish_script`].
-    FinishScript(ScriptId),
+    FinishScript {
+        /// The script.
+        script: ScriptId,
+    },
+    /// [`World::stop_script`].
+    StopScript {
+        /// The script.
+        script: ScriptId,
+    },
+    /// [`World::interact`].
+    Interact {
+        /// The player.
+        player: Id,
+        /// What it acts on.
+        thing: Id,
+        /// What it does.
+        verb: String,
+    },
+    /// [`World::talk`].
+    Talk {
+        /// The player.
+        player: Id,
+        /// Whom it talks to.
+        speaker: Id,
+    },
+    /// [`World::ask`].
+    Ask {
+        /// The player.
+        player: Id,
+        /// The topic's id.
+        topic: String,
+    },
+    /// [`World::give_gift`].
+    GiveGift {
+        /// The player.
+        player: Id,
+        /// Who is offered it.
+        to: Id,
+        /// The gift.
+        item: String,
+    },
+    /// [`World::end_talk`].
+    EndTalk {
+        /// The player.
+        player: Id,
+    },
+    /// [`World::advance_quest`].
+    AdvanceQuest {
+        /// The player.
+        player: Id,
+        /// The quest's name.
+        quest: String,
+        /// The stage's name.
+        stage: String,
+    },
 }
 
 impl From<StoryCommand> for crate::Command {
@@ -117,10 +170,10 @@ impl World {
     ) -> Result<ScriptId, Error> {
         record!(
             self.start_scene_with(scene, actor, player),
-            Command::Story(StoryCommand::StartScene(scene.into(), actor, player))
+            Command::Story(StoryCommand::StartScene { scene: scene.into(), actor, player })
         );
         self.direct_story(actor.into_iter().chain(player), |stage| {
-            stage.start(scene, actor, player)
+            stage.start(scene, actor, player).map(ScriptId::from_bits)
         })
     }
 
@@ -138,42 +191,42 @@ impl World {
     pub fn respond(&mut self, script: ScriptId, response: Response) -> Result<(), Error> {
         record!(
             self.respond(script, response),
-            Command::Story(StoryCommand::Respond(script, response.clone()))
+            Command::Story(StoryCommand::Respond { script, response: response.clone() })
         );
-        self.direct_story([], |stage| stage.respond(script, response))
+        self.direct_story([], |stage| stage.respond(script.to_bits(), response))
     }
 
     /// Applies what is left of a script at once, and puts its actors where it would have. It stops
     /// at a question, which only the player can answer.
     pub fn skip_script(&mut self, script: ScriptId) -> Result<(), Error> {
-        record!(self.skip_script(script), Command::Story(StoryCommand::SkipScript(script)));
+        record!(self.skip_script(script), Command::Story(StoryCommand::SkipScript { script }));
         self.hurry_script(script, false)
     }
 
     /// Skips a script to its very end. It takes the first option on offer of each choice, and leaves
     /// each number and text that it would ask for as it is.
     pub fn finish_script(&mut self, script: ScriptId) -> Result<(), Error> {
-        record!(self.finish_script(script), Command::Story(StoryCommand::FinishScript(script)));
+        record!(self.finish_script(script), Command::Story(StoryCommand::FinishScript { script }));
         self.hurry_script(script, true)
     }
 
     fn hurry_script(&mut self, script: ScriptId, to_the_end: bool) -> Result<(), Error> {
         for round in 0..townsfolk_story::FUEL {
-            match self.direct_story([], |stage| stage.skip(script, to_the_end)) {
+            match self.direct_story([], |stage| stage.skip(script.to_bits(), to_the_end)) {
                 Ok(true) => {}
                 Err(error) if round == 0 => return Err(error),
                 // A verb that it halted for may have ended it.
                 _ => return Ok(()),
             }
         }
-        self.stage(|stage| stage.stop_runaway(script));
+        self.stage(|stage| stage.stop_runaway(script.to_bits()));
         Ok(())
     }
 
     /// Ends a script where it is, and hands its actors back.
     pub fn stop_script(&mut self, script: ScriptId) -> Result<(), Error> {
-        record!(self.stop_script(script), Command::Story(StoryCommand::StopScript(script)));
-        self.direct_story([], |stage| stage.stop(script))
+        record!(self.stop_script(script), Command::Story(StoryCommand::StopScript { script }));
+        self.direct_story([], |stage| stage.stop(script.to_bits()))
     }
 
     /// What a player can do where it stands, or could but for a condition; the nearest thing first.
@@ -192,10 +245,11 @@ impl World {
     ) -> Result<Option<ScriptId>, Error> {
         record!(
             self.interact(player, thing, verb),
-            Command::Story(StoryCommand::Interact(player, thing, verb.into()))
+            Command::Story(StoryCommand::Interact { player, thing, verb: verb.into() })
         );
         self.row(player)?;
-        self.direct_story([thing], |stage| stage.interact(player, thing, verb))
+        let script = self.direct_story([thing], |stage| stage.interact(player, thing, verb))?;
+        Ok(script.map(ScriptId::from_bits))
     }
 
     /// A thing's properties, from its editor or its spawn and then from its kind.
@@ -212,32 +266,38 @@ impl World {
     /// Begins a conversation, at any distance, and returns the greeting's script. If the speaker
     /// has a refusal it says that instead, and there is no conversation.
     pub fn talk(&mut self, player: Id, speaker: Id) -> Result<ScriptId, Error> {
-        record!(self.talk(player, speaker), Command::Story(StoryCommand::Talk(player, speaker)));
+        record!(self.talk(player, speaker), Command::Story(StoryCommand::Talk { player, speaker }));
         self.row(player)?;
-        self.direct_story([speaker], |stage| stage.talk(player, speaker))
+        self.direct_story([speaker], |stage| stage.talk(player, speaker)).map(ScriptId::from_bits)
     }
 
     /// The one with whom a player is talking.
-    pub fn talking_to(&self, player: Id) -> Option<Id> {
-        self.read_story(|view| view.talking_to(player))
+    pub fn talking_to(&self, player: Id) -> Result<Option<Id>, Error> {
+        self.row(player)?;
+        Ok(self.read_story(|view| view.talking_to(player)))
     }
 
     /// What a player can ask the one with whom it is talking.
-    pub fn topics(&self, player: Id) -> Vec<Topic> {
-        self.read_story(|view| view.topics(player))
+    pub fn topics(&self, player: Id) -> Result<Vec<Topic>, Error> {
+        self.row(player)?;
+        Ok(self.read_story(|view| view.topics(player)))
     }
 
     /// The best `most` of those for what the player has typed: the start of any word, or a word
     /// with one typo, in any case and with or without accents.
-    pub fn search_topics(&self, player: Id, query: &str, most: usize) -> Vec<Topic> {
-        self.read_story(|view| view.search(player, query, most))
+    pub fn search_topics(&self, player: Id, query: &str, most: usize) -> Result<Vec<Topic>, Error> {
+        self.row(player)?;
+        Ok(self.read_story(|view| view.search(player, query, most)))
     }
 
     /// Asks about a topic, by its id, and returns the answer's script. What is left of the last
     /// answer is skipped.
     pub fn ask(&mut self, player: Id, topic: &str) -> Result<ScriptId, Error> {
-        record!(self.ask(player, topic), Command::Story(StoryCommand::Ask(player, topic.into())));
-        self.direct_story([player], |stage| stage.ask(player, topic))
+        record!(
+            self.ask(player, topic),
+            Command::Story(StoryCommand::Ask { player, topic: topic.into() })
+        );
+        self.direct_story([player], |stage| stage.ask(player, topic)).map(ScriptId::from_bits)
     }
 
     /// The heading of the written answer that a speaker would now give a player on a topic, if any
@@ -261,15 +321,15 @@ impl World {
     pub fn give_gift(&mut self, player: Id, to: Id, item: &str) -> Result<ScriptId, Error> {
         record!(
             self.give_gift(player, to, item),
-            Command::Story(StoryCommand::GiveGift(player, to, item.into()))
+            Command::Story(StoryCommand::GiveGift { player, to, item: item.into() })
         );
         self.row(player)?;
-        self.direct_story([to], |stage| stage.give(player, to, item))
+        self.direct_story([to], |stage| stage.give(player, to, item)).map(ScriptId::from_bits)
     }
 
     /// Ends a player's conversation, if it has one. What is left of the last answer is skipped.
     pub fn end_talk(&mut self, player: Id) -> Result<(), Error> {
-        record!(self.end_talk(player), Command::Story(StoryCommand::EndTalk(player)));
+        record!(self.end_talk(player), Command::Story(StoryCommand::EndTalk { player }));
         self.direct_story([player], |stage| {
             stage.leave(player);
             Ok(())
@@ -284,15 +344,20 @@ impl World {
     }
 
     /// The quests that a player has begun, oldest first.
-    pub fn journal(&self, player: Id) -> Vec<QuestLog> {
-        self.read_story(|view| view.journal(player))
+    pub fn journal(&self, player: Id) -> Result<Vec<QuestLog>, Error> {
+        self.row(player)?;
+        Ok(self.read_story(|view| view.journal(player)))
     }
 
     /// Moves a player's quest to a stage, unless it has been there or is over.
     pub fn advance_quest(&mut self, player: Id, quest: &str, stage: &str) -> Result<(), Error> {
         record!(
             self.advance_quest(player, quest, stage),
-            Command::Story(StoryCommand::AdvanceQuest(player, quest.into(), stage.into()))
+            Command::Story(StoryCommand::AdvanceQuest {
+                player,
+                quest: quest.into(),
+                stage: stage.into()
+            })
         );
         self.row(player)?;
         self.direct_story([], |story| story.advance(player, quest, stage))
@@ -331,25 +396,27 @@ impl World {
 impl World {
     pub(crate) fn apply_story(&mut self, command: StoryCommand) -> Result<Reply, Error> {
         let script = match command {
-            StoryCommand::StartScene(scene, actor, player) => {
+            StoryCommand::StartScene { scene, actor, player } => {
                 self.start_scene_with(&scene, actor, player).map(Some)
             }
-            StoryCommand::Respond(script, response) => {
+            StoryCommand::Respond { script, response } => {
                 self.respond(script, response).map(|()| None)
             }
-            StoryCommand::SkipScript(script) => self.skip_script(script).map(|()| None),
-            StoryCommand::FinishScript(script) => self.finish_script(script).map(|()| None),
-            StoryCommand::StopScript(script) => self.stop_script(script).map(|()| None),
-            StoryCommand::Interact(player, thing, verb) => self.interact(player, thing, &verb),
-            StoryCommand::Talk(player, speaker) => self.talk(player, speaker).map(Some),
-            StoryCommand::Ask(player, topic) => self.ask(player, &topic).map(Some),
-            StoryCommand::GiveGift(player, to, item) => self.give_gift(player, to, &item).map(Some),
-            StoryCommand::EndTalk(player) => self.end_talk(player).map(|()| None),
-            StoryCommand::AdvanceQuest(player, quest, stage) => {
+            StoryCommand::SkipScript { script } => self.skip_script(script).map(|()| None),
+            StoryCommand::FinishScript { script } => self.finish_script(script).map(|()| None),
+            StoryCommand::StopScript { script } => self.stop_script(script).map(|()| None),
+            StoryCommand::Interact { player, thing, verb } => self.interact(player, thing, &verb),
+            StoryCommand::Talk { player, speaker } => self.talk(player, speaker).map(Some),
+            StoryCommand::Ask { player, topic } => self.ask(player, &topic).map(Some),
+            StoryCommand::GiveGift { player, to, item } => {
+                self.give_gift(player, to, &item).map(Some)
+            }
+            StoryCommand::EndTalk { player } => self.end_talk(player).map(|()| None),
+            StoryCommand::AdvanceQuest { player, quest, stage } => {
                 self.advance_quest(player, &quest, &stage).map(|()| None)
             }
         };
-        Ok(script?.map_or(Reply::Done, |script| Reply::Numbered(script.into())))
+        Ok(script?.map_or(Reply::Done, Reply::Started))
     }
 
     fn read_story<T>(&self, read: impl FnOnce(View<'_>) -> T) -> T {

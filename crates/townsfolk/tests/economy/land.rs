@@ -124,7 +124,11 @@ fn a_character_wakes_when_a_layer_changes() {
     world.pass("2s");
     assert_eq!(world.value("P.wet"), 0.0);
     world
-        .apply(Command::SetLayer("flood".into(), world.area("yard 0,0 to 3,3").unwrap(), 2.into()))
+        .apply(Command::SetLayer {
+            name: "flood".into(),
+            area: world.area("yard 0,0 to 3,3").unwrap(),
+            amount: 2.into(),
+        })
         .unwrap();
     world.step();
     assert_eq!(world.value("P.wet"), 1.0);
@@ -135,14 +139,15 @@ fn the_player_builds_or_is_told_why_not() {
     let mut world = yard(
         "globals.gold = 150
          layers.bog = { map = 'yard', fill = { 'yard 30,0 to 39,9' = 1 } }
-         kinds.tower = { footprint = '2x3', solid = true, cost = 'global.gold -= 60', build_when = 'self.bog == 0' }",
+         kinds.tower = { footprint = '2x3', solid = true, build_cost = 'global.gold -= 60', build_when = 'self.bog == 0' }",
     );
     world.set_tiles(world.area("yard 11,1").unwrap(), "wall").unwrap();
-    let mut build =
-        |at: &str| match world.apply(Command::Build("tower".into(), world.place(at).unwrap())) {
-            Err(Error::Failed(failure)) => failure.to_string(),
-            other => other.map(|_| "built".into()).unwrap(),
-        };
+    let mut build = |at: &str| match world
+        .apply(Command::Build { kind: "tower".into(), at: world.place(at).unwrap() })
+    {
+        Err(Error::Failed(failure)) => failure.to_string(),
+        other => other.map(|_| "built".into()).unwrap(),
+    };
     assert_eq!(
         ["yard 1,1", "yard 2,3", "yard 10,0", "yard 5,8", "yard 33,1", "yard 3,1", "yard 6,1"]
             .map(&mut build),
@@ -172,7 +177,7 @@ fn a_zone_builds_upgrades_downgrades_and_abandons() {
          abandon = { every = '1s', with = 'hut where target.value == 0', destroy = 'target' }",
     );
     let strip = world.area("yard 4,4 to 6,5").unwrap();
-    world.apply(Command::PaintZone(strip, Some("homes".into()))).unwrap();
+    world.apply(Command::PaintZone { area: strip, zone: Some("homes".into()) }).unwrap();
     world.paint_zone(world.area("yard 20,0 to 21,1").unwrap(), Some("homes")).unwrap();
     let mut counts = Vec::new();
     for value in [1, 9, 1, 0] {

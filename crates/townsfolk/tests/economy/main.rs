@@ -38,7 +38,7 @@ impl Look for World {
     }
 
     fn count(&self, query: &str) -> usize {
-        self.all(&self.query(query).unwrap()).len()
+        self.find_all(&self.query(query).unwrap()).len()
     }
 
     fn reasons(&self, name: &str) -> String {
@@ -59,7 +59,7 @@ impl Look for World {
 
     /// Adds up every bin and cell itself, and holds the ledger against that.
     fn assert_balanced(&self) {
-        let things = self.all(&Default::default());
+        let things = self.find_all(&Default::default());
         for account in self.ledger() {
             let name = &*account.resource;
             let cells = self.layer(name).into_iter().flat_map(|layer| layer.amounts());

@@ -110,7 +110,7 @@ fn meddle(world: &mut World, (what, x, y): (u8, i32, i32)) {
 }
 
 fn assert_in_range(world: &World) {
-    for id in world.all(&Default::default()) {
+    for id in world.find_all(&Default::default()) {
         for (amount, most) in
             BINS.iter().zip(MOST).filter_map(|(bin, most)| Some((world.bin(id, bin).ok()?, most)))
         {

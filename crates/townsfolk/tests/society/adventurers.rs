@@ -23,7 +23,7 @@ fn totals(world: &World) -> [Amount; 2] {
     let holders =
         [world.things("treasure_hunter"), world.things("chest"), world.things("pawnshop")].concat();
     let gold = holders.iter().map(|&id| world.bin(id, "gold").unwrap_or_default());
-    let items = holders.iter().flat_map(|&id| world.items_of(id)).map(|entry| entry.1);
+    let items = holders.iter().flat_map(|&id| world.items_of(id).unwrap()).map(|entry| entry.1);
     [gold.fold(Amount::ZERO, |a, b| a + b), items.fold(Amount::ZERO, |a, b| a + b)]
 }
 

@@ -17,15 +17,15 @@ bins = { gold = 10, level = 1 }
 
 [kinds.halfling]
 extends = "person"
-bags.trade_size = 4
-bags.prefer = [
+packing.trade_size = 4
+packing.prefer = [
     { items = "short_sword", into = "equip", most = 1 },
     { items = ["twine"], into = "hold", most = 1 },
 ]
 
 [kinds.knight]
 extends = "person"
-bags.prefer = [
+packing.prefer = [
     { items = "blade", into = "equip", most = 1 },
     { items = "potion", into = "hold", most = 2, when = "self.level < 5" },
 ]
@@ -87,8 +87,13 @@ fn the_players_choice_sticks_and_only_the_equip_bag_is_worn() {
     let mut world = yard(TRADERS);
     let hugh = world.id("Hugh");
     world.effect("Hugh.bag[long_sword] += 1");
-    let command =
-        SocietyCommand::MoveItem(hugh, "Long Sword".into(), 1.into(), Bag::Equip, Bag::Hold);
+    let command = SocietyCommand::MoveItem {
+        id: hugh,
+        item: "Long Sword".into(),
+        count: 1.into(),
+        from: Bag::Equip,
+        to: Bag::Hold,
+    };
     world.apply(Command::Society(command)).unwrap();
     world.effect("Hugh.bag[twine] += 1");
     world.pass("1h");
@@ -188,13 +193,13 @@ fn mistakes_point_at_their_line() {
     let text = errors(&TRADERS.replace(r#"items = "blade""#, r#"items = "blades""#));
     assert!(text.contains("world.toml:24") && text.contains("did you mean `blade`?"), "{text}");
     assert!(errors("kinds.stall.shop = true").contains("a shop needs a bin for its money"));
-    assert!(errors("kinds.pile = { speed = 1, bags = {} }").contains("to be a kind of unit"));
+    assert!(errors("kinds.pile = { speed = 1, packing = {} }").contains("to be a kind of unit"));
     assert!(errors("items.rock.value = -1").contains("`value` must be from 0"));
 }
 
 /// Every item, and then the gold.
 fn census(world: &World) -> Vec<Amount> {
-    let things = world.all(&Default::default());
+    let things = world.find_all(&Default::default());
     let sum = |of: &dyn Fn(Id) -> Amount| things.iter().fold(Amount::ZERO, |sum, &id| sum + of(id));
     let items = ITEMS.iter().map(|item| sum(&|id| world.item(id, item).unwrap()));
     items.chain([sum(&|id| world.bin(id, "gold").unwrap_or_default())]).collect()
@@ -208,8 +213,8 @@ proptest! {
         acts in vec((0..7_u8, 0..9_usize, 0..9_usize, 0..5_usize, 1..4_u32), 0..40),
     ) {
         // Halflings have small purses and bags, so that limits come into it.
-        let limits = "bags.trade_size = 4\nbins = { gold = { max = 40 }, bag = { max = 3 } }";
-        let mut world = yard(&TRADERS.replace("bags.trade_size = 4", limits));
+        let limits = "packing.trade_size = 4\nbins = { gold = { max = 40 }, bag = { max = 3 } }";
+        let mut world = yard(&TRADERS.replace("packing.trade_size = 4", limits));
         for (is_knight, gold, counts, liking) in people {
             let spawn = townsfolk::Spawn::new(if is_knight { "knight" } else { "halfling" }, "yard");
             let spawn = ITEMS.iter().zip(counts).fold(spawn, |spawn, (item, n)| spawn.item(item, n));
@@ -248,7 +253,7 @@ proptest! {
 #[test]
 fn a_packed_character_keeps_its_bags_as_the_player_left_them() {
     let toml = r#"items = { sword = { value = 9, slot = "hand", power = 3 }, twine.value = 1 }
-        kinds.hero = { speed = 2, bags.trade_size = 4 }"#;
+        kinds.hero = { speed = 2, packing.trade_size = 4 }"#;
     let (mut here, mut there) = (yard(toml), yard(toml));
     let ada = here.spawn(townsfolk::Spawn::new("hero", "yard").name("Ada")).unwrap();
     here.apply_effects(Some(ada), None, "self.bag[sword] += 2; self.bag[twine] += 1").unwrap();

@@ -42,7 +42,7 @@ fn weights(world: &mut World, against: &str) -> Vec<u32> {
 
 #[test]
 fn the_learner_beats_a_tactic_that_beats_it_without_learning_and_recovers_from_another() {
-    let fixed = FIGHTERS.replace("script = 3", "script = 3\nlearns = false");
+    let fixed = FIGHTERS.replace("script_size = 3", "script_size = 3\nlearns = false");
     assert!(duels(&mut arena(1, &fixed), "brute", 100) <= 50);
     let mut world = arena(1, FIGHTERS);
     duels(&mut world, "brute", 100);
@@ -57,7 +57,7 @@ fn the_learner_beats_a_tactic_that_beats_it_without_learning_and_recovers_from_a
 
 #[test]
 fn an_even_learner_wins_about_half_the_time() {
-    let mut world = arena(2, &FIGHTERS.replace("script = 3", "script = 3\neven = true"));
+    let mut world = arena(2, &FIGHTERS.replace("script_size = 3", "script_size = 3\neven = true"));
     duels(&mut world, "sorcerer", 100);
     let wins = duels(&mut world, "sorcerer", 200);
     assert!((80..=120).contains(&wins), "{wins}");
@@ -65,7 +65,7 @@ fn an_even_learner_wins_about_half_the_time() {
 
 const HOSTED: &str = r#"
 techniques = { fire = { when = "self.mana > 0", priority = 1 }, ice = {}, sword = {}, bow = {}, fists = {} }
-rulebases.war = { techniques = ["fire", "ice", "sword", "bow"], script = 2, fallback = "fists" }
+rulebases.war = { techniques = ["fire", "ice", "sword", "bow"], script_size = 2, fallback = "fists" }
 kinds.orc = { speed = 1, rulebase = "war", work = true, bins = { mana = 0 } }
 tribes.horde = {}
 spawn = [
@@ -92,7 +92,7 @@ fn the_host_asks_for_a_script_and_reports_and_the_tribe_shares_the_lesson() {
     let ug = world.id("Ug");
     let script = world.begin_encounter(ug, "Paladin").unwrap();
     assert_eq!((script.len(), &*script[2]), (3, "fists"));
-    let used = world.next_technique(ug, world.id("Loner")).unwrap();
+    let used = world.next_technique(ug, world.id("Loner")).unwrap().unwrap();
     assert!(script.contains(&used) && &*used != "fire", "it has no mana");
     assert!(world.reasons("Ug").contains("script against Paladin: "));
     world.pass("1s");
@@ -164,7 +164,7 @@ fn a_host_drives_a_side_within_the_rules() {
     assert!(text(world.attack(pikeman, horse, None)).contains("out of reach"));
     assert!(text(world.move_piece(pikeman, far)).contains("in one move"));
     assert!(text(world.move_piece(horse, far)).contains("must wait"));
-    assert!(world.moves_of(pikeman).unwrap().contains(&beside));
+    assert!(world.piece_moves(pikeman).unwrap().contains(&beside));
     world.move_piece(pikeman, beside).unwrap();
     assert!(text(world.attack(pikeman, horse, Some("bow"))).contains("does not know"));
     world.attack(pikeman, horse, Some("pike")).unwrap();

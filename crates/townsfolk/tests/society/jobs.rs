@@ -8,7 +8,7 @@ items = ["wood", "axe"]
 
 [kinds.colonist]
 speed = 2
-carries = 3
+hauls = 3
 bins = { forestry = 1, fondness = 0, tired = 0 }
 work = { forestry = { skill = "self.forestry", priority = "self.fondness" }, build = 1, haul = 1 }
 declines = "self.tired > 0"
@@ -16,13 +16,13 @@ declines = "self.tired > 0"
 [kinds]
 tree.bins.marked = false
 hut.solid = true
-store.stockpile = { takes = "wood", size = 8 }
-rack.stockpile = { takes = "axe" }
+store.stockpile = { accepts = "wood", size = 8 }
+rack.stockpile = { accepts = "axe" }
 
 [jobs]
 fell = { at = "tree", work = "forestry", takes = "20s", yields = { wood = 4 }, destroy = true, post_when = "target.marked" }
 prune = { at = "tree", work = "forestry", takes = "20s", tool = "axe" }
-build_hut = { work = "build", takes = "10s", needs = { wood = 5 }, create = "hut" }
+build_hut = { work = "build", takes = "10s", materials = { wood = 5 }, create = "hut" }
 dig = { work = "build", takes = "2s", lay = "floor" }
 heave = { work = "build", takes = "10s", crew = 2 }
 sing = {}
@@ -45,7 +45,7 @@ fn stall(world: &World, job: JobId) -> Option<String> {
 }
 
 fn wood(world: &World) -> Amount {
-    let things = world.all(&Default::default());
+    let things = world.find_all(&Default::default());
     things.iter().fold(Amount::ZERO, |sum, &id| sum + world.item(id, "wood").unwrap())
 }
 
@@ -82,7 +82,7 @@ fn higher_jobs_are_claimed_first() {
     assert_eq!(stall(&world, near).unwrap(), "those who could do it decline");
     world.effect("Ada.tired = 0");
     world.pass("4s");
-    assert_eq!(world.job_of(world.id("Ada")), Some(far));
+    assert_eq!(world.job_of(world.id("Ada")).unwrap(), Some(far));
     assert_eq!(stall(&world, near).unwrap(), "those who could do it are busy");
 }
 
@@ -274,7 +274,7 @@ fn a_long_board_is_handed_out_in_the_next_step() {
     let job = world.post_job(NewJob::on("dig", here)).unwrap();
     assert_eq!(stall(&world, job).unwrap(), "it is about to be offered");
     world.step();
-    assert_eq!(world.job_of(ada), Some(job));
+    assert_eq!(world.job_of(ada).unwrap(), Some(job));
 }
 
 proptest! {

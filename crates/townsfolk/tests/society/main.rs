@@ -71,7 +71,7 @@ impl Look for World {
     }
 
     fn things(&self, query: &str) -> Vec<Id> {
-        self.all(&self.query(query).unwrap())
+        self.find_all(&self.query(query).unwrap())
     }
 
     fn reasons(&self, name: &str) -> String {

@@ -63,7 +63,7 @@ proptest! {
             let world = &twins.0[0];
             for job in world.jobs().into_iter().filter_map(|job| world.job(job)) {
                 prop_assert!(world.exists(job.target));
-                prop_assert!(job.workers.iter().all(|&who| world.job_of(who) == Some(job.number)));
+                prop_assert!(job.workers.iter().all(|&who| world.job_of(who).unwrap() == Some(job.id)));
             }
             for tribe in world.tribes().into_iter().filter(|_| ticks > 0) {
                 let members = world.tribe(tribe).unwrap().members;

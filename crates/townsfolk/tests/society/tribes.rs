@@ -311,12 +311,9 @@ fn a_tribe_that_is_removed_leaves_its_members_free_and_its_stores_on_the_ground(
     world.pass("8s");
     world.despawn(world.id("Clan")).unwrap();
     world.pass("10s");
-    assert!(
-        world
-            .characters()
-            .iter()
-            .all(|&id| world.tribe_of(id).or(world.job_of(id).map(|_| id)).is_none())
-    );
+    assert!(world.characters().iter().all(|&id| {
+        world.tribe_of(id).unwrap().or(world.job_of(id).unwrap().map(|_| id)).is_none()
+    }));
     assert_eq!(world.item(world.things("pile")[0], "pick").unwrap(), 2.into());
 }
 

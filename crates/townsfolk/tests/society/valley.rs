@@ -32,7 +32,8 @@ fn after_an_attack_the_tribe_chops_sells_buys_and_reproduces() {
         while world.value("Oakfolk.population") < 1.0 {
             told.extend(world.pass("4s"));
             let market = world.place_of(world.things("market")[0]).unwrap();
-            went_to_market |= !world.within(market, 1.0, &world.query("gnome").unwrap()).is_empty();
+            went_to_market |=
+                !world.find_within(market, 1.0, &world.query("gnome").unwrap()).is_empty();
             assert!(world.time().day < 2, "{}", world.reasons("Oakfolk"));
         }
         let told = of_tribe(&world, "Oakfolk", &told);
@@ -99,4 +100,20 @@ fn left_in_peace_the_village_evolves_bridges_the_river_and_founds_another() {
         assert!(job != "patrol" || race == "troll");
         assert!(!["pick_berries", "chop_wood", "explore"].contains(&job) || race != "troll");
     }
+}
+
+#[test]
+fn a_cleverer_village_that_has_all_else_goes_on_to_raid() {
+    let raids = |intelligence: u32| {
+        let tribe = format!("[tribes.wild]\nintelligence = {intelligence}");
+        let mut world = valley(0, |text| text.replace("[tribes.wild]\nintelligence = 3", &tribe));
+        world.effect("Oakfolk.money = 3; Oakfolk.huts = 2; Oakfolk.lore = 1");
+        world.effect("Oakfolk.bridges = 1; Oakfolk.villages = 1");
+        let scout = world.tribe(world.id("Oakfolk")).unwrap().members[0];
+        world.report_to_tribe(scout, world.id("Redcaps")).unwrap();
+        let told = world.pass("1d");
+        let is_last = |event: &SocietyEvent| matches!(event, SocietyEvent::Evolved { stage, .. } if &**stage == "raids");
+        (told.iter().any(|it| is_last(&it.1)), world.value("Oakfolk.spoils"))
+    };
+    assert_eq!([raids(3), raids(4)], [(false, 0.0), (true, 1.0)]);
 }

@@ -3,7 +3,7 @@ use townsfolk::story::TopicKind;
 use super::*;
 
 fn written(world: &World) -> Vec<String> {
-    let topics = world.topics(world.id("Player")).into_iter();
+    let topics = world.topics(world.id("Player")).unwrap().into_iter();
     topics.filter(|topic| topic.kind == TopicKind::Written).map(|topic| topic.title).collect()
 }
 
@@ -34,7 +34,22 @@ fn the_most_specific_answer_wins_and_ties_go_to_the_first() {
         assert_eq!(rain(&mut world, "Ada"), answer);
     }
     let heading = world.which_answer(world.id("Player"), world.id("Bram"), "rain").unwrap();
-    assert_eq!(heading.as_deref(), Some("topic rain for person in porch"));
+    assert_eq!(heading, Some("topic rain for person in porch"));
+}
+
+#[test]
+fn a_topic_for_a_faction_is_offered_only_by_its_members() {
+    let mut world = builder("topic oath for watch: We keep the peace.")
+        .file("factions.toml", "factions.watch.likes = { person = 10 }")
+        .build()
+        .unwrap();
+    world.greet("Ada");
+    assert_eq!(written(&world), [""; 0]);
+    assert_eq!(world.hear("oath"), "I know nothing about that.");
+    world.greet("Bram");
+    assert_eq!(written(&world), ["oath"]);
+    assert_eq!(world.hear("oath"), "We keep the peace.");
+    assert_eq!(world.disposition(world.id("Bram"), world.id("Player")), Ok(10.into()));
 }
 
 #[test]
@@ -89,10 +104,10 @@ fn gifts_and_persuasion_move_disposition_until_a_refusal() {
     world.hear("threaten");
     world.play("5s");
     assert_eq!(
-        (world.talking_to(player), world.disposition(ada, player).unwrap()),
+        (world.talking_to(player).unwrap(), world.disposition(ada, player).unwrap()),
         (None, (-35).into())
     );
-    assert_eq!((&*world.greet("Ada"), world.talking_to(player)), ("No.", None));
+    assert_eq!((&*world.greet("Ada"), world.talking_to(player).unwrap()), ("No.", None));
     world.greet("Bram");
     world.hear("compliment");
     assert!(world.is("abs(Bram.liking[Player]) == 5"));
@@ -119,13 +134,13 @@ fn a_speaker_stops_until_the_player_walks_off_or_a_scene_takes_it() {
     world.play("10s");
     assert_eq!((&*world.at("Ada"), world.body(ada).unwrap().facing.y), ("yard 4,4", 1.0));
     world.start_scene("story").unwrap();
-    assert_eq!(world.talking_to(player), None);
+    assert_eq!(world.talking_to(player).unwrap(), None);
     assert_eq!(world.talk(player, ada).unwrap_err().to_string(), "Ada is busy");
     world.skip_script(world.scripts()[0].script).unwrap();
     world.greet("Ada");
     world.order(player, "go to old oak").unwrap();
     world.play("10s");
-    assert!(world.talking_to(player).is_none() && world.is("Ada in well"));
+    assert!(world.talking_to(player).unwrap().is_none() && world.is("Ada in well"));
 }
 
 #[test]
@@ -169,6 +184,7 @@ fn search_finds_by_prefix_by_any_word_and_with_a_typo() {
     let found = |query| {
         world
             .search_topics(world.id("Player"), query, 9)
+            .unwrap()
             .into_iter()
             .map(|it| it.title)
             .collect::<Vec<_>>()

@@ -28,13 +28,13 @@ fn stages_come_by_conditions_and_by_scripts_and_reward_once() {
     world.effect("global.flag = 1");
     world.play("2s");
     assert!(world.is("Player.gold == 15 and Ada.bag[cherry] == 2"));
-    let log = world.journal(player).remove(0);
+    let log = world.journal(player).unwrap().remove(0);
     assert_eq!((&*log.stage, log.done), ("delivered", true));
     assert_eq!(
         log.entries.iter().map(|it| &*it.text).collect::<Vec<_>>(),
         ["Ada wants two cherries.", "I have them.", "Ada was pleased."]
     );
-    assert_eq!(world.journal(world.id("Bram")), []);
+    assert_eq!(world.journal(world.id("Bram")).unwrap(), []);
 }
 
 #[test]
@@ -67,5 +67,5 @@ fn a_quest_of_one_line() {
             "Player.bag[golden_leaf] == 1 and Player.bag[berry] == 1 and Player.bag[plum] == 1"
         )
     );
-    assert!(world.journal(player)[0].done);
+    assert!(world.journal(player).unwrap()[0].done);
 }

@@ -63,14 +63,14 @@ fn quests_topics_and_triggers_are_found_by_name() {
         "topic u: U.\nwhen gate is open: Ada: No.\nwhen gate is closed: Narrator: [t]!\nhidden topic t: T.\nquest P\nstage x\nquest Q\nstage z\nstage b: B.\nstage a: A.",
     );
     assert_eq!(
-        (notes.len(), edited.play("5s").len(), &*edited.journal(player)[0].stage),
+        (notes.len(), edited.play("5s").len(), &*edited.journal(player).unwrap()[0].stage),
         (0, 0, "b")
     );
     edited.greet("Ada");
     assert_eq!(edited.hear("t"), "T.");
 
     let (edited, notes) = restored(&world, "quest Q\nstage a: A.");
-    assert_eq!(&*edited.journal(player)[0].stage, "a");
+    assert_eq!(&*edited.journal(player).unwrap()[0].stage, "a");
     assert_eq!(
         notes,
         [
@@ -96,22 +96,25 @@ fn command(world: &World, (what, a, b): (u8, usize, usize)) -> Option<Command> {
         ["Player", ["Ada", "Bram", "Zoë Müller"][a % 3]].map(|name| world.find(name).ok());
     let script = world.scripts().get(b % 3).map(|script| script.script);
     Some(Command::Story(match what {
-        0 => StoryCommand::StartScene(["A", "B"][b % 2].into(), None, None),
-        1 => {
-            StoryCommand::Respond(script?, [Response::Continue, Response::Choice(0)][a % 2].clone())
+        0 => {
+            StoryCommand::StartScene { scene: ["A", "B"][b % 2].into(), actor: None, player: None }
         }
-        2 => StoryCommand::SkipScript(script?),
-        3 => StoryCommand::StopScript(script?),
-        4 => StoryCommand::Talk(player?, other?),
-        5 | 6 => StoryCommand::Ask(player?, ["t", "h", "news"][b % 3].into()),
-        7 => StoryCommand::GiveGift(player?, other?, "cherry".into()),
-        8 if b == 0 => return Some(Command::Despawn([other?, player?][a / 5])),
-        8 => return Some(Command::Cancel(other?, None)),
+        1 => StoryCommand::Respond {
+            script: script?,
+            response: [Response::Continue, Response::Choice(0)][a % 2].clone(),
+        },
+        2 => StoryCommand::SkipScript { script: script? },
+        3 => StoryCommand::StopScript { script: script? },
+        4 => StoryCommand::Talk { player: player?, speaker: other? },
+        5 | 6 => StoryCommand::Ask { player: player?, topic: ["t", "h", "news"][b % 3].into() },
+        7 => StoryCommand::GiveGift { player: player?, to: other?, item: "cherry".into() },
+        8 if b == 0 => return Some(Command::Despawn { id: [other?, player?][a / 5] }),
+        8 => return Some(Command::CancelAll { id: other? }),
         _ => {
-            return Some(Command::Order(
-                [other?, player?][a / 3],
-                ["go to well", "go to porch", "go to yard 29,4"][b % 3].into(),
-            ));
+            return Some(Command::Order {
+                id: [other?, player?][a / 3],
+                order: ["go to well", "go to porch", "go to yard 29,4"][b % 3].into(),
+            });
         }
     }))
 }
@@ -158,7 +161,7 @@ fn aliases_carry_a_save_over_renamed_scenes_topics_and_quests() {
     let edited = builder("scene B\nAda: [u].\nAda: Two.\nhidden topic u: U.\nquest R\nstage z");
     let aliases = "aliases = { A = 'B', t = 'u', Q = 'R', s = 'z' }";
     assert_eq!(world.reload(&edited.file("aliases.toml", aliases)).unwrap(), [""; 0]);
-    assert_eq!((&*world.scripts()[0].name, &*world.journal(player)[0].stage), ("B", "z"));
+    assert_eq!((&*world.scripts()[0].name, &*world.journal(player).unwrap()[0].stage), ("B", "z"));
     world.greet("Bram");
     assert_eq!(world.hear("t"), "U.");
 }

@@ -2,7 +2,7 @@ use townsfolk::{Order, Spawn, Table};
 
 use super::*;
 
-fn started(scene: &str) -> (World, u32) {
+fn started(scene: &str) -> (World, townsfolk::story::ScriptId) {
     let mut world = yard(scene);
     let script = world.start_scene("story").unwrap();
     (world, script)

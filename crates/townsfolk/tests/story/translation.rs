@@ -51,7 +51,7 @@ fn a_translation_changes_what_is_shown_and_nothing_else() {
     world.greet("Ada");
     assert_eq!(world.hear("rain"), "Étranger; elle remplit le vieux puits.");
     let topic = world.prompts()[0].links[0].1.clone();
-    assert_eq!(world.search_topics(player, "puit", 1)[0].id, topic);
+    assert_eq!(world.search_topics(player, "puit", 1).unwrap()[0].id, topic);
     assert_eq!(world.hear(&topic), "=Profond.");
     english.greet("Ada");
     assert_eq!(

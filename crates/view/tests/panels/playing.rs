@@ -51,7 +51,7 @@ fn a_goal_is_added_rated_steered_and_dropped() {
 
 #[test]
 fn an_item_is_moved_between_bags_by_its_menu_and_by_a_drag() {
-    let world = YARD.replace("speed = 2,", "speed = 2, bags = {},") + "items.sword.value = 5";
+    let world = YARD.replace("speed = 2,", "speed = 2, packing = {},") + "items.sword.value = 5";
     let (mut window, _folder) = Window::of(&world);
     let bag =
         |window: &Window| window.world().bags(window.world().find("Ada").unwrap()).unwrap()[0].bag;

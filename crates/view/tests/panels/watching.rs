@@ -117,7 +117,8 @@ fn the_graph_counts_who_is_where_and_opens_a_map() {
 fn a_layer_and_a_zone_are_read_under_the_mouse() {
     let mut window = Window::sample("factory");
     let world = window.world();
-    let (layer, zone) = (world.layers()[0].name().to_owned(), world.zones()[0].to_owned());
+    let (layer, zone) =
+        (world.layers()[0].name().to_owned(), world.zones().next().unwrap().to_owned());
     let cell = world.describe(world.zone_cells(&zone).unwrap().next().unwrap()).unwrap();
     window.click(&layer);
     window.point_at(&cell);
