@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use townsfolk_lang::{Condition, Def, Field, Mistake, Report, Shape, Value, split_at_word};
 use townsfolk_motion::{Geography, Target};
-use townsfolk_store::{Rule, State};
+use townsfolk_store::{Rule, State, read_noise};
 
 use crate::{
     Library,
@@ -88,8 +88,6 @@ const HEADS: [&str; 8] =
     ["do", "sequence", "loop", "weighted", "try", "utility", "schedule", "then"];
 /// Node numbers above this mark frames that are not nodes.
 const MOST_NODES: usize = 65_000;
-/// The greatest range of a noise, in cells.
-pub(crate) const LOUDEST: f64 = 10_000.0;
 /// A frame has a bit for each option of a weighted set.
 pub(crate) const MOST_OPTIONS: usize = 56;
 
@@ -320,10 +318,7 @@ impl<'a> Compiler<'a> {
         let cost = def
             .get("cost")
             .and_then(|def| report.read(def, |text| self.state.clock.parse_ticks(text)));
-        let noise = def.get("noise").and_then(Def::amount).map(|cells| cells.to_f64());
-        if noise.is_some_and(|cells| !(0.0..=LOUDEST).contains(&cells)) {
-            report.error(def.span, format!("a noise is heard from 0 to {LOUDEST} cells away"));
-        }
+        let noise = read_noise(def, report);
         let text = |key, is_sound| def.get(key).and_then(Def::text).filter(|_| is_sound);
         let mut action = Action {
             name: name.into(),

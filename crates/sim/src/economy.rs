@@ -52,7 +52,7 @@ pub struct Economy {
 }
 
 /// What a rule has paid for, and the caller carries out.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Deed {
     /// Add a unit or a character.
     Create(KindId, Site),
@@ -60,6 +60,17 @@ pub enum Deed {
     Become(Id, KindId),
     /// Remove a thing.
     Destroy(Id),
+    /// Let the characters around a place hear a rule.
+    Noise {
+        /// The rule's name.
+        name: Arc<str>,
+        /// Where it is made.
+        at: Place,
+        /// How far it is heard.
+        cells: f64,
+        /// The thing that stands there, which may be gone by now.
+        from: Option<Id>,
+    },
 }
 
 impl Economy {
@@ -357,16 +368,23 @@ impl Economy {
         if let Some(proposal) = proposal {
             proposal.commit(&mut store.state);
         }
+        // The thing at which the rule is seen and heard, unless that is a bare cell.
+        let source = |store: &Store| {
+            let stands = |id| Some((Some(id), motion.survey(store, |survey| survey.place_of(id))?));
+            stands(turn.who).or_else(|| stands(target?)).or(turn.spot.map(|spot| (None, spot)))
+        };
         if let Some(name) = &def.event {
-            let place = motion.survey(store, |survey| {
-                survey.place_of(turn.who).or_else(|| survey.place_of(target?))
-            });
-            let map = place.or(turn.spot).map_or(MapId::from_index(0), |place| place.map);
+            let map = source(store).map_or(MapId::from_index(0), |(_, place)| place.map);
             store.state.post(turn.who, map, EventKind::Signal, || {
                 What::signal(name.clone(), target, times)
             });
         }
         self.deeds.extend(deed);
+        if let Some(cells) = def.noise
+            && let Some((from, at)) = source(store)
+        {
+            self.deeds.push(Deed::Noise { name: def.name.clone(), at, cells, from });
+        }
         if def.errand().is_some() && turn.round + 1 < *def.times.end() {
             self.agenda.push(Turn { round: turn.round + 1, ..turn });
         }

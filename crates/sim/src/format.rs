@@ -34,6 +34,7 @@ const RULE: Shape = Shape::Shared(
         RADIUS,
         Field::optional("cells", COUNT, "For a zone or a layer, how many random cells it tries."),
         Field::optional("event", Shape::Text, "The name of the signal that it sends the host."),
+        Field::optional("noise", Shape::Number, "How many cells away characters hear it."),
         Field::optional("else", Shape::Text, "The rule to try if this one fails."),
         Field::optional(
             "with",

@@ -7,7 +7,7 @@ use townsfolk_lang::{
     Amount, Code, Condition, Def, Entry, Mistake, Names, Report, fold, split_at_word,
 };
 use townsfolk_motion::Choice;
-use townsfolk_store::{Kind, KindId, Rule, State};
+use townsfolk_store::{Kind, KindId, Rule, State, read_noise};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) struct RuleDef {
@@ -26,6 +26,8 @@ pub(crate) struct RuleDef {
     pub radius: u8,
     pub cells: Option<u32>,
     pub event: Option<Arc<str>>,
+    /// How many cells away it is heard.
+    pub noise: Option<f64>,
     pub otherwise: Option<usize>,
     pub targets: Vec<Seek>,
     pub within: Option<i32>,
@@ -186,10 +188,12 @@ impl RuleReader<'_> {
                 "become" if !(is_unit || is_zone && has("with")) => {
                     "needs a unit's rule, or a zone's with `with`"
                 }
-                "create" if matches!(owner, Owner::World) && !has("with") => {
+                "create" | "noise" if matches!(owner, Owner::World) && !has("with") => {
                     "needs `with`, to say where"
                 }
-                "create" if on == Some("created") => "does not go with `on = \"created\"`",
+                "create" | "noise" if on == Some("created") => {
+                    "does not go with `on = \"created\"`"
+                }
                 "become" | "destroy" | "send" | "else" if on.is_some() => "does not go with `on`",
                 "times" if first_act.is_some_and(|act| act != "send") => {
                     "multiplies only effects and carriers"
@@ -258,6 +262,7 @@ impl RuleReader<'_> {
             radius: def.get("radius").and_then(Def::integer).unwrap_or(0),
             cells: def.get("cells").and_then(Def::integer),
             event: def.get("event").and_then(Def::text).map(Arc::from),
+            noise: read_noise(def, self.report),
             otherwise: None,
             targets: self.seeks(sought, wanted.as_deref().unwrap_or(key)),
             within: def.get("within").and_then(Def::integer),

@@ -69,6 +69,10 @@ impl World {
                 Deed::Create(kind, site) => _ = self.spawn_kind(kind, site),
                 Deed::Become(id, kind) => self.recast(id, kind),
                 Deed::Destroy(id) => self.remove_only(id),
+                Deed::Noise { name, at, cells, from } => {
+                    let from = from.filter(|&id| self.exists(id));
+                    self.cast(|cast| cast.make_noise(&name, at, cells, from));
+                }
             }
         }
         self.economy.count_claims(&mut self.store.state);

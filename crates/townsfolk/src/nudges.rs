@@ -1,7 +1,7 @@
 //! Watching and nudging characters who decide for themselves: goals, beliefs, reactions and states.
 
 use townsfolk_mind::{Belief, GoalStack, beliefs_of};
-use townsfolk_store::Id;
+use townsfolk_store::{Id, check_noise};
 
 use crate::{Command, Error, Place, World, replay::record};
 
@@ -92,10 +92,8 @@ impl World {
         );
         let at = self.exact(at)?;
         from.map(|from| self.living(from)).transpose()?;
-        if !(0.0..=10_000.0).contains(&cells) {
-            return Err(Error::invalid("a noise is heard from 0 to 10000 cells away"));
-        }
-        self.cast(|cast| cast.make_noise(name, at, cells.into(), from));
+        let cells = check_noise(cells.into()).map_err(Error::invalid)?;
+        self.cast(|cast| cast.make_noise(name, at, cells, from));
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-use townsfolk::{What, World};
+use townsfolk::{BeliefSource, What, World};
 
 use crate::{Look, yard};
 
@@ -227,4 +227,47 @@ fn a_count_of_links_holds_whoever_sets_them() {
     world.apply_effects(None, None, "global.small = true").unwrap();
     world.pass("2s");
     assert_eq!(counts(&world), (1, 1.0));
+}
+
+const LISTENERS: &str = r#"
+kinds.guard = { speed = 4, bins.alarms = 0, reactions.run = { on = "ring", do = "apply self.alarms += 1" } }
+kinds.monk = { speed = 1, sight = 1, beliefs.notices = "bell" }
+spawn = [
+    { name = "Bell", kind = "bell", at = "yard 5,5" },
+    { name = "Near", kind = "guard", at = "yard 12,5" },
+    { name = "Monk", kind = "monk", at = "yard 5,9" },
+    { name = "Far", kind = "guard", at = "yard 20,5" },
+]
+"#;
+
+#[test]
+fn a_rule_s_noise_is_heard_within_its_range() {
+    let rule = "{ every = '1h', then = 'self.peals -= 1', noise = 10 }";
+    let mut world =
+        yard(&format!("{LISTENERS}kinds.bell = {{ bins.peals = 2, rules.ring = {rule} }}"));
+    world.pass("4h");
+    assert_eq!([world.value("Near.alarms"), world.value("Far.alarms")], [2.0, 0.0]);
+    let belief = world.beliefs(world.id("Monk")).unwrap().remove(0);
+    assert_eq!((belief.about, belief.source), (world.id("Bell"), BeliefSource::Heard));
+}
+
+#[test]
+fn a_thing_that_is_destroyed_can_make_a_last_noise() {
+    let mut world =
+        yard(&format!("{LISTENERS}kinds.bell.rules.ring = {{ on = 'destroyed', noise = 10 }}"));
+    world.despawn(world.id("Bell")).unwrap();
+    world.pass("1s");
+    assert_eq!([world.value("Near.alarms"), world.value("Far.alarms")], [1.0, 0.0]);
+}
+
+#[test]
+fn a_noise_needs_a_place_and_a_range() {
+    for (toml, error) in [
+        ("rules.r = { every = '1h', noise = 3 }", "`noise` needs `with`, to say where"),
+        ("kinds.bell.rules.r = { every = '1h', noise = -1 }", "heard from 0 to 10000 cells"),
+        ("kinds.bell.rules.r = { on = 'created', noise = 3 }", "`noise` does not go with `on"),
+    ] {
+        let errors = World::from_toml(&format!("maps.yard.size = '4x4'\n{toml}")).unwrap_err();
+        assert!(errors.to_string().contains(error), "{errors}");
+    }
 }
