@@ -33,6 +33,8 @@ pub const GOAL: Shape = Shape::Record(&[&[
 pub(crate) struct Goal {
     /// With `{n}` for its number.
     pub name: Arc<str>,
+    /// Whether the name is a condition, in which its number is a bare `n`.
+    pub is_condition: bool,
     pub holds: Option<Arc<Aspiration>>,
     pub parts: Box<[Part]>,
     /// Whether one of the parts is enough.
@@ -61,6 +63,9 @@ const MOST_PARTS: usize = 64;
 impl Goal {
     /// Its name with a number filled in, such as `have 14,000 experience`.
     pub fn title(&self, n: Amount) -> String {
+        if self.is_condition {
+            return with_number(&self.name, n);
+        }
         let mut number = n.to_string();
         let (start, mut end) =
             (usize::from(n < Amount::ZERO), number.find('.').unwrap_or(number.len()));
@@ -69,6 +74,26 @@ impl Goal {
             number.insert(end, ',');
         }
         self.name.replace(HOLE, &number)
+    }
+}
+
+/// A text of the rule language, with a number in place of each `n`.
+fn with_number(text: &str, n: Amount) -> String {
+    let is_of_word = |c: char| c.is_alphanumeric() || "_.[".contains(c);
+    let fill = |piece: &str| match piece.trim_end_matches(|c| !is_of_word(c)) {
+        "n" | "N" => format!("{n}{}", &piece[1..]),
+        _ => piece.to_owned(),
+    };
+    text.split_inclusive(|c| !is_of_word(c)).map(fill).collect()
+}
+
+/// The label of a step within a goal, with the goal's number filled in if it quotes a rule.
+pub(crate) fn label_in_goal(label: &str, n: Amount) -> String {
+    const QUOTING: [&str; 7] =
+        ["achieve ", "apply ", "wait until ", "if ", "when ", "while ", "until "];
+    match QUOTING.iter().any(|verb| label.starts_with(verb)) {
+        true => with_number(label, n),
+        false => label.to_owned(),
     }
 }
 
@@ -133,7 +158,15 @@ impl Compiler<'_> {
         let work = def.get("do").map(|step| self.step(step, report));
         let is_choice = def.get("any").is_some();
         self.finish_goal(
-            Goal { name: key.trim().into(), holds, parts, is_choice, effort, work },
+            Goal {
+                name: key.trim().into(),
+                is_condition: false,
+                holds,
+                parts,
+                is_choice,
+                effort,
+                work,
+            },
             goal_source(key),
         )
     }
@@ -168,6 +201,7 @@ impl Compiler<'_> {
                 })?;
                 let goal = Goal {
                     name,
+                    is_condition: true,
                     holds: Some(holds),
                     parts: [].into(),
                     is_choice: false,

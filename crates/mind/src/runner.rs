@@ -14,6 +14,7 @@ use townsfolk_store::{
 
 use crate::{
     LastFailure, Library, Mind, NewOrder, News,
+    goals::label_in_goal,
     mind::{
         ACTIVE, CANCELLED, Frame, GIVEN_TARGET, INTERRUPT, LOITER, PLANNED, REST, ROUTINE, is_own,
     },
@@ -441,7 +442,10 @@ impl<'r, 'b> Runner<'r, 'b> {
     /// The action on top fails for a reason of its own.
     pub fn fail(&mut self, failure: Failure) -> Flow {
         let label = self.label();
-        self.record(label, &failure);
+        match self.outlook().view_at(self.mind.frames.len()).parameters[0] {
+            Some(n) => self.record(&label_in_goal(label, n).into(), &failure),
+            None => self.record(label, &failure),
+        }
         Flow::Return(Err(failure))
     }
 

@@ -6,6 +6,7 @@ use townsfolk_store::{Failure, Id, KindId, OrderId, Purpose, Ticket};
 
 use crate::{
     Belief, GoalStack, Library, Mind, beliefs_of,
+    goals::label_in_goal,
     mind::{ACTIVE, CANCELLED, Frame, LOITER, REACTIONS, REST, is_own},
     outlook::Outlook,
     tree::{Act, Doer, Hold, Op, Walk, binding, hosting, offering, walking},
@@ -199,13 +200,13 @@ fn explain(frames: &[Frame], outlook: &Outlook<'_>) -> OrderWhy {
     let (header, Outlook { library, survey, id, .. }) = (frames[0], outlook);
     let mut actions: Vec<String> =
         library.name(header.tree).map(String::from).into_iter().collect();
-    let mut begun = false;
+    let (mut begun, mut n) = (false, None);
     for &frame in frames {
         let Some(node) = library.node(frame.tree, frame.node) else { continue };
         begun = true;
         match (&node.op, Id::from_bits(frame.data)) {
             (Op::Goal(goal), _) => {
-                actions.push(goal.title(Amount::from_millionths(frame.data as i64)))
+                actions.push(goal.title(*n.insert(Amount::from_millionths(frame.data as i64))))
             }
             (Op::Bind { hold, .. }, Some(thing)) if frame.step == binding::BOUND => {
                 let claims = *hold != Hold::Nothing && hold.claimed(frame, survey.state).is_some();
@@ -213,7 +214,7 @@ fn explain(frames: &[Frame], outlook: &Outlook<'_>) -> OrderWhy {
                 actions.push(format!("{sort} {}", survey.state.label(thing)));
             }
             _ if is_mere_structure(&node.label) => {}
-            _ => actions.push(node.label.to_string()),
+            _ => actions.push(n.map_or(node.label.to_string(), |n| label_in_goal(&node.label, n))),
         }
     }
     if actions.is_empty() {

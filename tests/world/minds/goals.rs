@@ -138,3 +138,27 @@ fn a_typeset_minus_is_read_and_no_built_in_kind_is_suggested() {
     let refusal = world.query("ghost").unwrap_err().to_string();
     assert!(refusal.contains("one of: hen, character"), "{refusal}");
 }
+
+#[test]
+fn why_fills_in_the_number_of_a_goal() {
+    let mut world = world(
+        r#"
+        maps.yard.size = "8x4"
+        actions.dig = { takes = "1h", then = "self.gold += 1" }
+        kinds.miner = { speed = 1, bins = { gold = 0, n = 0 } }
+        goals."hoard {n}".all = ["self.gold >= n and self.n < (n)"]
+        goals."count to {n}".holds = "self.n >= n"
+        spawn = [
+            { name = "Ada", kind = "miner", at = "yard 1,1", goals = { "hoard 12" = 2 } },
+            { name = "Bram", kind = "miner", at = "yard 2,1", goals = { "count to 3" = 2 } },
+        ]
+        "#,
+    );
+    world.play("2s");
+    let why = world.why(world.id("Ada")).unwrap();
+    let part = "self.gold >= 12 and self.n < (12)";
+    assert_eq!(why.goals[0].to_string(), format!("hoard 12 > {part} (2 stars, chosen)"));
+    assert!(why.orders[0].actions.contains(&format!("achieve {part}")), "{why}");
+    let failure = world.why(world.id("Bram")).unwrap().last_failure.unwrap();
+    assert_eq!(&*failure.action, "achieve self.n >= 3");
+}
