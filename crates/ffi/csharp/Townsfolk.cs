@@ -62,6 +62,7 @@ namespace Townsfolk
 
         public static World Load(string folder)
         {
+            Folk.Check(folk_check_version(FOLK_VERSION_MAJOR << 16 | FOLK_VERSION_MINOR << 8 | FOLK_VERSION_PATCH));
             FolkWorld* world;
             fixed (byte* path = Folk.Utf8(folder)) Folk.Check(folk_load_world(path, &world));
             return new World(world);
