@@ -62,6 +62,67 @@ namespace Townsfolk
         public static extern FolkResult folk_complete(FolkWorld* world, byte* line, byte** @out, System.UIntPtr capacity, System.UIntPtr* count, System.UIntPtr* start);
 
         /// <summary>
+        ///  Begins a conversation, at any distance. The greeting or the refusal comes as a prompt. `out`, which
+        ///  may be null, gets its script.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_talk", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_talk(FolkWorld* world, ulong player, ulong speaker, uint* @out);
+
+        /// <summary>
+        ///  The one with whom a player is talking, or 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_talking_to", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_talking_to(FolkWorld* world, ulong player, ulong* @out);
+
+        /// <summary>
+        ///  Writes what a player can ask. With a `search`, it is the best matches that fit the array: for the
+        ///  start of any word, or for a word with a typo. With null, it is all.
+        ///
+        ///  The world owns all that the items point to, until the next call of this function.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_topics", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_topics(FolkWorld* world, ulong player, byte* search, FolkTopic* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Asks about a topic, by its id. The answer comes as prompts. `out`, which may be null, gets its
+        ///  script.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_ask", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_ask(FolkWorld* world, ulong player, byte* topic, uint* @out);
+
+        /// <summary>
+        ///  Offers somebody an item from a player's bag. `out`, which may be null, gets the reply's script.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_give_gift", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_give_gift(FolkWorld* world, ulong player, ulong to, byte* item, uint* @out);
+
+        /// <summary>
+        ///  Ends a player's conversation, if it has one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_end_talk", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_end_talk(FolkWorld* world, ulong player);
+
+        /// <summary>
+        ///  How much a character likes another.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_disposition", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_disposition(FolkWorld* world, ulong of, ulong toward, double* @out);
+
+        /// <summary>
+        ///  Writes the quests that a player has begun, oldest first.
+        ///
+        ///  The world owns all that the items point to, until the next call of this function.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_journal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_journal(FolkWorld* world, ulong player, FolkQuest* @out, System.UIntPtr capacity, System.UIntPtr* count);
+
+        /// <summary>
+        ///  Moves a player's quest to a stage, unless it has been there or is over.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "folk_advance_quest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern FolkResult folk_advance_quest(FolkWorld* world, ulong player, byte* quest, byte* stage);
+
+        /// <summary>
         ///  Builds a unit with its top left cell at a place, and pays its kind's `build_cost`. `out` may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_build", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -971,67 +1032,6 @@ namespace Townsfolk
         public static extern FolkResult folk_interact(FolkWorld* world, ulong player, ulong on, byte* verb, uint* @out);
 
         /// <summary>
-        ///  Begins a conversation, at any distance. The greeting or the refusal comes as a prompt. `out`, which
-        ///  may be null, gets its script.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "folk_talk", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_talk(FolkWorld* world, ulong player, ulong speaker, uint* @out);
-
-        /// <summary>
-        ///  The one with whom a player is talking, or 0.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "folk_talking_to", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_talking_to(FolkWorld* world, ulong player, ulong* @out);
-
-        /// <summary>
-        ///  Writes what a player can ask. With a `search`, it is the best matches that fit the array: for the
-        ///  start of any word, or for a word with a typo. With null, it is all.
-        ///
-        ///  The world owns all that the items point to, until the next call of this function.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "folk_topics", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_topics(FolkWorld* world, ulong player, byte* search, FolkTopic* @out, System.UIntPtr capacity, System.UIntPtr* count);
-
-        /// <summary>
-        ///  Asks about a topic, by its id. The answer comes as prompts. `out`, which may be null, gets its
-        ///  script.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "folk_ask", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_ask(FolkWorld* world, ulong player, byte* topic, uint* @out);
-
-        /// <summary>
-        ///  Offers somebody an item from a player's bag. `out`, which may be null, gets the reply's script.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "folk_give_gift", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_give_gift(FolkWorld* world, ulong player, ulong to, byte* item, uint* @out);
-
-        /// <summary>
-        ///  Ends a player's conversation, if it has one.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "folk_end_talk", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_end_talk(FolkWorld* world, ulong player);
-
-        /// <summary>
-        ///  How much a character likes another.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "folk_disposition", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_disposition(FolkWorld* world, ulong of, ulong toward, double* @out);
-
-        /// <summary>
-        ///  Writes the quests that a player has begun, oldest first.
-        ///
-        ///  The world owns all that the items point to, until the next call of this function.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "folk_journal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_journal(FolkWorld* world, ulong player, FolkQuest* @out, System.UIntPtr capacity, System.UIntPtr* count);
-
-        /// <summary>
-        ///  Moves a player's quest to a stage, unless it has been there or is over.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "folk_advance_quest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_advance_quest(FolkWorld* world, ulong player, byte* quest, byte* stage);
-
-        /// <summary>
         ///  Writes the languages into which the world is translated.
         ///
         ///  The world owns the names, for as long as it lives.
@@ -1300,6 +1300,66 @@ namespace Townsfolk
         public static extern FolkResult folk_apply(FolkWorld* world, byte* json, ulong* reply);
 
 
+    }
+
+    /// <summary>
+    ///  Something to ask about.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkTopic
+    {
+        /// <summary>
+        ///  What to ask by. It is the same in every language.
+        /// </summary>
+        public byte* id;
+        /// <summary>
+        ///  What to show.
+        /// </summary>
+        public byte* title;
+        /// <summary>
+        ///  Its sort.
+        /// </summary>
+        public FolkTopicKind kind;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
+    }
+
+    /// <summary>
+    ///  A quest that a player has begun.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkQuest
+    {
+        /// <summary>
+        ///  Its name. It is the same in every language.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  What to show.
+        /// </summary>
+        public byte* title;
+        /// <summary>
+        ///  The stage that it is at.
+        /// </summary>
+        public byte* stage;
+        /// <summary>
+        ///  Its journal, oldest first.
+        /// </summary>
+        public byte** entries;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public System.UIntPtr entry_count;
+        /// <summary>
+        ///  Whether it is over.
+        /// </summary>
+        public byte done;
+        /// <summary>
+        ///  Room for later fields.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -2690,30 +2750,6 @@ namespace Townsfolk
     }
 
     /// <summary>
-    ///  Something to ask about.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct FolkTopic
-    {
-        /// <summary>
-        ///  What to ask by. It is the same in every language.
-        /// </summary>
-        public byte* id;
-        /// <summary>
-        ///  What to show.
-        /// </summary>
-        public byte* title;
-        /// <summary>
-        ///  Its sort.
-        /// </summary>
-        public FolkTopicKind kind;
-        /// <summary>
-        ///  Room for later fields.
-        /// </summary>
-        public fixed ulong reserved[4];
-    }
-
-    /// <summary>
     ///  Something that a player can do where it stands.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -2739,42 +2775,6 @@ namespace Townsfolk
         ///  The item for lack of which it is blocked. It may be empty.
         /// </summary>
         public byte* needs;
-        /// <summary>
-        ///  Room for later fields.
-        /// </summary>
-        public fixed ulong reserved[4];
-    }
-
-    /// <summary>
-    ///  A quest that a player has begun.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct FolkQuest
-    {
-        /// <summary>
-        ///  Its name. It is the same in every language.
-        /// </summary>
-        public byte* name;
-        /// <summary>
-        ///  What to show.
-        /// </summary>
-        public byte* title;
-        /// <summary>
-        ///  The stage that it is at.
-        /// </summary>
-        public byte* stage;
-        /// <summary>
-        ///  Its journal, oldest first.
-        /// </summary>
-        public byte** entries;
-        /// <summary>
-        ///  How many.
-        /// </summary>
-        public System.UIntPtr entry_count;
-        /// <summary>
-        ///  Whether it is over.
-        /// </summary>
-        public byte done;
         /// <summary>
         ///  Room for later fields.
         /// </summary>
@@ -3077,6 +3077,33 @@ namespace Townsfolk
         ///  The library met a bug of its own, in this call or an earlier one. Destroy the object.
         /// </summary>
         FolkPoisoned = 9,
+    }
+
+    /// <summary>
+    ///  The sorts of topic, by which a menu can group them.
+    /// </summary>
+    public enum FolkTopicKind : int
+    {
+        /// <summary>
+        ///  One that the world's writers made.
+        /// </summary>
+        FolkTopicWritten = 0,
+        /// <summary>
+        ///  The speaker's job, its home, or the news.
+        /// </summary>
+        FolkTopicPersonal = 1,
+        /// <summary>
+        ///  The way to a place.
+        /// </summary>
+        FolkTopicWay = 2,
+        /// <summary>
+        ///  Where someone is.
+        /// </summary>
+        FolkTopicWhereabouts = 3,
+        /// <summary>
+        ///  An attempt to be liked.
+        /// </summary>
+        FolkTopicPersuasion = 4,
     }
 
     /// <summary>
@@ -3388,33 +3415,6 @@ namespace Townsfolk
         ///  A question for `folk_answer_text`.
         /// </summary>
         FolkPromptText = 4,
-    }
-
-    /// <summary>
-    ///  The sorts of topic, by which a menu can group them.
-    /// </summary>
-    public enum FolkTopicKind : int
-    {
-        /// <summary>
-        ///  One that the world's writers made.
-        /// </summary>
-        FolkTopicWritten = 0,
-        /// <summary>
-        ///  The speaker's job, its home, or the news.
-        /// </summary>
-        FolkTopicPersonal = 1,
-        /// <summary>
-        ///  The way to a place.
-        /// </summary>
-        FolkTopicWay = 2,
-        /// <summary>
-        ///  Where someone is.
-        /// </summary>
-        FolkTopicWhereabouts = 3,
-        /// <summary>
-        ///  An attempt to be liked.
-        /// </summary>
-        FolkTopicPersuasion = 4,
     }
 
     /// <summary>

@@ -94,6 +94,43 @@ typedef int32_t FolkResult;
 #endif // __cplusplus
 
 /**
+ * The sorts of topic, by which a menu can group them.
+ */
+enum FolkTopicKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  /**
+   * One that the world's writers made.
+   */
+  FOLK_TOPIC_WRITTEN = 0,
+  /**
+   * The speaker's job, its home, or the news.
+   */
+  FOLK_TOPIC_PERSONAL = 1,
+  /**
+   * The way to a place.
+   */
+  FOLK_TOPIC_WAY = 2,
+  /**
+   * Where someone is.
+   */
+  FOLK_TOPIC_WHEREABOUTS = 3,
+  /**
+   * An attempt to be liked.
+   */
+  FOLK_TOPIC_PERSUASION = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum FolkTopicKind FolkTopicKind;
+#else
+typedef int32_t FolkTopicKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
  * The sorts of event, each with the fields that it sets. Later versions add more at the end.
  */
 enum FolkEventKind
@@ -498,43 +535,6 @@ typedef int32_t FolkPromptKind;
 #endif // __cplusplus
 
 /**
- * The sorts of topic, by which a menu can group them.
- */
-enum FolkTopicKind
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  /**
-   * One that the world's writers made.
-   */
-  FOLK_TOPIC_WRITTEN = 0,
-  /**
-   * The speaker's job, its home, or the news.
-   */
-  FOLK_TOPIC_PERSONAL = 1,
-  /**
-   * The way to a place.
-   */
-  FOLK_TOPIC_WAY = 2,
-  /**
-   * Where someone is.
-   */
-  FOLK_TOPIC_WHEREABOUTS = 3,
-  /**
-   * An attempt to be liked.
-   */
-  FOLK_TOPIC_PERSUASION = 4,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum FolkTopicKind FolkTopicKind;
-#else
-typedef int32_t FolkTopicKind;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-/**
  * A grid of open cells and walls, for a game that wants only routes.
  */
 typedef struct FolkGrid FolkGrid;
@@ -548,6 +548,78 @@ typedef struct FolkSnapshot FolkSnapshot;
  * A living world.
  */
 typedef struct FolkWorld FolkWorld;
+
+/**
+ * A character, unit, hotspot or door. Zero is none. Once its thing is gone it names no other, and
+ * it stays the same across a save and load.
+ */
+typedef uint64_t FolkId;
+
+/**
+ * One performance of a script. Zero is none.
+ */
+typedef uint32_t FolkScript;
+
+/**
+ * Something to ask about.
+ */
+typedef struct FolkTopic {
+  /**
+   * What to ask by. It is the same in every language.
+   */
+  const char *id;
+  /**
+   * What to show.
+   */
+  const char *title;
+  /**
+   * Its sort.
+   */
+  FolkTopicKind kind;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
+} FolkTopic;
+
+/**
+ * Zero is false, and all else true.
+ */
+typedef uint8_t FolkBool;
+
+/**
+ * A quest that a player has begun.
+ */
+typedef struct FolkQuest {
+  /**
+   * Its name. It is the same in every language.
+   */
+  const char *name;
+  /**
+   * What to show.
+   */
+  const char *title;
+  /**
+   * The stage that it is at.
+   */
+  const char *stage;
+  /**
+   * Its journal, oldest first.
+   */
+  const char *const *entries;
+  /**
+   * How many.
+   */
+  size_t entry_count;
+  /**
+   * Whether it is over.
+   */
+  FolkBool done;
+  /**
+   * Room for later fields.
+   */
+  uint64_t reserved[4];
+} FolkQuest;
 
 /**
  * A map. Zero is none.
@@ -582,12 +654,6 @@ typedef struct FolkPlace {
    */
   struct FolkVec2 position;
 } FolkPlace;
-
-/**
- * A character, unit, hotspot or door. Zero is none. Once its thing is gone it names no other, and
- * it stays the same across a save and load.
- */
-typedef uint64_t FolkId;
 
 /**
  * A cell of a map.
@@ -801,11 +867,6 @@ typedef struct FolkFilterDef {
    */
   size_t thing_count;
 } FolkFilterDef;
-
-/**
- * Zero is false, and all else true.
- */
-typedef uint8_t FolkBool;
 
 /**
  * How an encounter of the host's own combat went for one fighter. Start from
@@ -1872,11 +1933,6 @@ typedef struct FolkTribe {
 } FolkTribe;
 
 /**
- * One performance of a script. Zero is none.
- */
-typedef uint32_t FolkScript;
-
-/**
  * A script that is being played, or waits its turn.
  */
 typedef struct FolkScriptInfo {
@@ -2015,62 +2071,6 @@ typedef struct FolkInteraction {
    */
   uint64_t reserved[4];
 } FolkInteraction;
-
-/**
- * Something to ask about.
- */
-typedef struct FolkTopic {
-  /**
-   * What to ask by. It is the same in every language.
-   */
-  const char *id;
-  /**
-   * What to show.
-   */
-  const char *title;
-  /**
-   * Its sort.
-   */
-  FolkTopicKind kind;
-  /**
-   * Room for later fields.
-   */
-  uint64_t reserved[4];
-} FolkTopic;
-
-/**
- * A quest that a player has begun.
- */
-typedef struct FolkQuest {
-  /**
-   * Its name. It is the same in every language.
-   */
-  const char *name;
-  /**
-   * What to show.
-   */
-  const char *title;
-  /**
-   * The stage that it is at.
-   */
-  const char *stage;
-  /**
-   * Its journal, oldest first.
-   */
-  const char *const *entries;
-  /**
-   * How many.
-   */
-  size_t entry_count;
-  /**
-   * Whether it is over.
-   */
-  FolkBool done;
-  /**
-   * Room for later fields.
-   */
-  uint64_t reserved[4];
-} FolkQuest;
 
 /**
  * A key and its value.
@@ -2218,6 +2218,100 @@ FolkResult folk_complete(struct FolkWorld *world,
                          size_t capacity,
                          size_t *count,
                          size_t *start);
+
+/**
+ * Begins a conversation, at any distance. The greeting or the refusal comes as a prompt. `out`, which
+ * may be null, gets its script.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_talk(struct FolkWorld *world,
+                     FolkId player,
+                     FolkId speaker,
+                     FolkScript *out);
+
+/**
+ * The one with whom a player is talking, or 0.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_talking_to(struct FolkWorld *world, FolkId player, FolkId *out);
+
+/**
+ * Writes what a player can ask. With a `search`, it is the best matches that fit the array: for the
+ * start of any word, or for a word with a typo. With null, it is all.
+ *
+ * The world owns all that the items point to, until the next call of this function.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_topics(struct FolkWorld *world,
+                       FolkId player,
+                       const char *search,
+                       struct FolkTopic *out,
+                       size_t capacity,
+                       size_t *count);
+
+/**
+ * Asks about a topic, by its id. The answer comes as prompts. `out`, which may be null, gets its
+ * script.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_ask(struct FolkWorld *world, FolkId player, const char *topic, FolkScript *out);
+
+/**
+ * Offers somebody an item from a player's bag. `out`, which may be null, gets the reply's script.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_give_gift(struct FolkWorld *world,
+                          FolkId player,
+                          FolkId to,
+                          const char *item,
+                          FolkScript *out);
+
+/**
+ * Ends a player's conversation, if it has one.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_end_talk(struct FolkWorld *world, FolkId player);
+
+/**
+ * How much a character likes another.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_disposition(struct FolkWorld *world, FolkId of, FolkId toward, double *out);
+
+/**
+ * Writes the quests that a player has begun, oldest first.
+ *
+ * The world owns all that the items point to, until the next call of this function.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_journal(struct FolkWorld *world,
+                        FolkId player,
+                        struct FolkQuest *out,
+                        size_t capacity,
+                        size_t *count);
+
+/**
+ * Moves a player's quest to a stage, unless it has been there or is over.
+ *
+ * It keeps none of your pointers.
+ * Any thread, but one call at a time for each world.
+ */
+FolkResult folk_advance_quest(struct FolkWorld *world,
+                              FolkId player,
+                              const char *quest,
+                              const char *stage);
 
 /**
  * Builds a unit with its top left cell at a place, and pays its kind's `build_cost`. `out` may be null.
@@ -3479,100 +3573,6 @@ FolkResult folk_interact(struct FolkWorld *world,
                          FolkId on,
                          const char *verb,
                          FolkScript *out);
-
-/**
- * Begins a conversation, at any distance. The greeting or the refusal comes as a prompt. `out`, which
- * may be null, gets its script.
- *
- * It keeps none of your pointers.
- * Any thread, but one call at a time for each world.
- */
-FolkResult folk_talk(struct FolkWorld *world,
-                     FolkId player,
-                     FolkId speaker,
-                     FolkScript *out);
-
-/**
- * The one with whom a player is talking, or 0.
- *
- * It keeps none of your pointers.
- * Any thread, but one call at a time for each world.
- */
-FolkResult folk_talking_to(struct FolkWorld *world, FolkId player, FolkId *out);
-
-/**
- * Writes what a player can ask. With a `search`, it is the best matches that fit the array: for the
- * start of any word, or for a word with a typo. With null, it is all.
- *
- * The world owns all that the items point to, until the next call of this function.
- * Any thread, but one call at a time for each world.
- */
-FolkResult folk_topics(struct FolkWorld *world,
-                       FolkId player,
-                       const char *search,
-                       struct FolkTopic *out,
-                       size_t capacity,
-                       size_t *count);
-
-/**
- * Asks about a topic, by its id. The answer comes as prompts. `out`, which may be null, gets its
- * script.
- *
- * It keeps none of your pointers.
- * Any thread, but one call at a time for each world.
- */
-FolkResult folk_ask(struct FolkWorld *world, FolkId player, const char *topic, FolkScript *out);
-
-/**
- * Offers somebody an item from a player's bag. `out`, which may be null, gets the reply's script.
- *
- * It keeps none of your pointers.
- * Any thread, but one call at a time for each world.
- */
-FolkResult folk_give_gift(struct FolkWorld *world,
-                          FolkId player,
-                          FolkId to,
-                          const char *item,
-                          FolkScript *out);
-
-/**
- * Ends a player's conversation, if it has one.
- *
- * It keeps none of your pointers.
- * Any thread, but one call at a time for each world.
- */
-FolkResult folk_end_talk(struct FolkWorld *world, FolkId player);
-
-/**
- * How much a character likes another.
- *
- * It keeps none of your pointers.
- * Any thread, but one call at a time for each world.
- */
-FolkResult folk_disposition(struct FolkWorld *world, FolkId of, FolkId toward, double *out);
-
-/**
- * Writes the quests that a player has begun, oldest first.
- *
- * The world owns all that the items point to, until the next call of this function.
- * Any thread, but one call at a time for each world.
- */
-FolkResult folk_journal(struct FolkWorld *world,
-                        FolkId player,
-                        struct FolkQuest *out,
-                        size_t capacity,
-                        size_t *count);
-
-/**
- * Moves a player's quest to a stage, unless it has been there or is over.
- *
- * It keeps none of your pointers.
- * Any thread, but one call at a time for each world.
- */
-FolkResult folk_advance_quest(struct FolkWorld *world,
-                              FolkId player,
-                              const char *quest,
-                              const char *stage);
 
 /**
  * Writes the languages into which the world is translated.

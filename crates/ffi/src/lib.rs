@@ -18,6 +18,7 @@
 
 mod boundary;
 mod console;
+mod conversation;
 mod economy;
 mod events;
 mod fights;
@@ -39,6 +40,7 @@ mod world;
 
 pub use boundary::{FolkResult, folk_last_error};
 pub use console::*;
+pub use conversation::*;
 pub use economy::*;
 pub use events::*;
 pub use fights::*;

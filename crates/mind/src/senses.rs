@@ -162,7 +162,7 @@ impl Compiler<'_> {
 impl Watchfulness {
     /// Where in its beat a character is. They differ, so that a crowd does not look up at once.
     fn phase(&self, id: Id, tick: u64) -> u64 {
-        tick + ((id.index() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40)
+        tick + id.stagger(24)
     }
 
     pub fn is_due(&self, id: Id, tick: u64) -> bool {

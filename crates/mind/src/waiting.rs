@@ -130,7 +130,7 @@ impl Runner<'_, '_> {
     /// How many ticks ahead it is worth forecasting what changes often: to the next wake, or a few
     /// minutes, which differ so that a crowd does not wake at once.
     pub fn soon(&self) -> u64 {
-        let most = 8192 + ((self.id.index() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 52);
+        let most = 8192 + self.id.stagger(12);
         self.wake.map_or(most, |wake| wake.saturating_sub(self.now()).clamp(1, most))
     }
 

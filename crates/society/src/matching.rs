@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use townsfolk_lang::Amount;
 use townsfolk_mind::{Cast, Library, Mind};
 use townsfolk_motion::{Survey, distance};
-use townsfolk_nav::{Cell, Goal, NoRoute, Place, Rect, Search};
+use townsfolk_nav::{Cell, Goal, Place, Rect, Search};
 use townsfolk_store::{Failure, Id, KindId, Proposal, Purpose, State, fetch};
 
 use crate::{
@@ -117,8 +117,6 @@ pub(crate) fn way(
     };
     match atlas.plan(search, traveller, from, Goal::Place(closest), is_unclosed, &mut Vec::new()) {
         Ok(()) => Way::Locked,
-        Err(NoRoute::Walled | NoRoute::Shut(_)) => Way::Barred,
-        #[allow(unreachable_patterns)]
         Err(_) => Way::Barred,
     }
 }

@@ -41,6 +41,13 @@ impl Id {
         self.0.get() as u32 as usize
     }
 
+    /// A number below `1 << bits` that is far apart for neighbouring things, to stagger a crowd by.
+    #[doc(hidden)]
+    #[inline]
+    pub fn stagger(self, bits: u32) -> u64 {
+        (self.index() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - bits)
+    }
+
     #[doc(hidden)]
     #[inline]
     pub fn from_who(who: Who) -> Self {

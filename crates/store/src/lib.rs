@@ -6,6 +6,7 @@
 //! A [`Store`] has two halves that can be borrowed apart: the [`Roster`], whose columns belong to
 //! the systems above, and the [`State`], which is all that a rule can read or write.
 
+mod amounts;
 mod audit;
 mod bin;
 mod claims;

@@ -24,12 +24,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod command;
+mod conversation;
 mod stages;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use townsfolk_lang::Amount;
 use townsfolk_store::Id;
 pub use townsfolk_store::{Prompt, PromptKind, ScriptId, StoryEvent};
 use townsfolk_story::{Book, Play, Refusal, Stage, View};
@@ -38,103 +38,14 @@ pub use townsfolk_story::{
 };
 pub(crate) use townsfolk_story::{PROPERTIES as KIND_FIELDS, PROPERTIES as SPAWN_FIELDS, SECTIONS};
 
+pub use self::command::StoryCommand;
 pub(crate) use self::stages::Stages;
-use crate::{Command, Error, Reply, Spawn, World, replay::record};
+use crate::{Command, Error, Spawn, World, replay::record};
 
 #[derive(Clone, Default)]
 pub(crate) struct Story {
     book: Arc<Book>,
     play: Play,
-}
-
-/// The commands of the story system. One that starts a script replies with its number.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum StoryCommand {
-    /// [`World::start_scene_with`].
-    StartScene {
-        /// The scene's name.
-        scene: String,
-        /// Its `self`.
-        actor: Option<Id>,
-        /// Its `player`.
-        player: Option<Id>,
-    },
-    /// [`World::respond`].
-    Respond {
-        /// The script.
-        script: ScriptId,
-        /// What the host says to its prompt.
-        response: Response,
-    },
-    /// [`World::skip_script`].
-    SkipScript {
-        /// The script.
-        script: ScriptId,
-    },
-    /// [`World::finish_script`].
-    FinishScript {
-        /// The script.
-        script: ScriptId,
-    },
-    /// [`World::stop_script`].
-    StopScript {
-        /// The script.
-        script: ScriptId,
-    },
-    /// [`World::interact`].
-    Interact {
-        /// The player.
-        player: Id,
-        /// What it acts on.
-        thing: Id,
-        /// What it does.
-        verb: String,
-    },
-    /// [`World::talk`].
-    Talk {
-        /// The player.
-        player: Id,
-        /// Whom it talks to.
-        speaker: Id,
-    },
-    /// [`World::ask`].
-    Ask {
-        /// The player.
-        player: Id,
-        /// The topic's id.
-        topic: String,
-    },
-    /// [`World::give_gift`].
-    GiveGift {
-        /// The player.
-        player: Id,
-        /// Who is offered it.
-        to: Id,
-        /// The gift.
-        item: String,
-    },
-    /// [`World::end_talk`].
-    EndTalk {
-        /// The player.
-        player: Id,
-    },
-    /// [`World::advance_quest`].
-    AdvanceQuest {
-        /// The player.
-        player: Id,
-        /// The quest's name.
-        quest: String,
-        /// The stage's name.
-        stage: String,
-    },
-}
-
-impl From<StoryCommand> for crate::Command {
-    fn from(command: StoryCommand) -> Self {
-        Self::Story(command)
-    }
 }
 
 impl Spawn {
@@ -261,109 +172,6 @@ impl World {
     }
 }
 
-/// Conversation and quests.
-impl World {
-    /// Begins a conversation, at any distance, and returns the greeting's script. If the speaker
-    /// has a refusal it says that instead, and there is no conversation.
-    pub fn talk(&mut self, player: Id, speaker: Id) -> Result<ScriptId, Error> {
-        record!(self.talk(player, speaker), Command::Story(StoryCommand::Talk { player, speaker }));
-        self.row(player)?;
-        self.direct_story([speaker], |stage| stage.talk(player, speaker)).map(ScriptId::from_bits)
-    }
-
-    /// The one with whom a player is talking.
-    pub fn talking_to(&self, player: Id) -> Result<Option<Id>, Error> {
-        self.row(player)?;
-        Ok(self.read_story(|view| view.talking_to(player)))
-    }
-
-    /// What a player can ask the one with whom it is talking.
-    pub fn topics(&self, player: Id) -> Result<Vec<Topic>, Error> {
-        self.row(player)?;
-        Ok(self.read_story(|view| view.topics(player)))
-    }
-
-    /// The best `most` of those for what the player has typed: the start of any word, or a word
-    /// with one typo, in any case and with or without accents.
-    pub fn search_topics(&self, player: Id, query: &str, most: usize) -> Result<Vec<Topic>, Error> {
-        self.row(player)?;
-        Ok(self.read_story(|view| view.search(player, query, most)))
-    }
-
-    /// Asks about a topic, by its id, and returns the answer's script. What is left of the last
-    /// answer is skipped.
-    pub fn ask(&mut self, player: Id, topic: &str) -> Result<ScriptId, Error> {
-        record!(
-            self.ask(player, topic),
-            Command::Story(StoryCommand::Ask { player, topic: topic.into() })
-        );
-        self.direct_story([player], |stage| stage.ask(player, topic)).map(ScriptId::from_bits)
-    }
-
-    /// The heading of the written answer that a speaker would now give a player on a topic, if any
-    /// applies. They need not be talking.
-    pub fn which_answer(
-        &self,
-        player: Id,
-        speaker: Id,
-        topic: &str,
-    ) -> Result<Option<&str>, Error> {
-        self.living(player)?;
-        self.living(speaker)?;
-        let (book, state) = (&self.story.book, &self.store.state);
-        let topic = book.topic_named(topic, state).map_err(Error::mistake)?;
-        let choose = || self.read_story(|view| view.rank_of_answer(player, speaker, topic));
-        Ok(book.which_answer(topic, speaker, state, choose))
-    }
-
-    /// Offers an item from a player's bag, in a conversation or outside one, and returns the
-    /// reply's script.
-    pub fn give_gift(&mut self, player: Id, to: Id, item: &str) -> Result<ScriptId, Error> {
-        record!(
-            self.give_gift(player, to, item),
-            Command::Story(StoryCommand::GiveGift { player, to, item: item.into() })
-        );
-        self.row(player)?;
-        self.direct_story([to], |stage| stage.give(player, to, item)).map(ScriptId::from_bits)
-    }
-
-    /// Ends a player's conversation, if it has one. What is left of the last answer is skipped.
-    pub fn end_talk(&mut self, player: Id) -> Result<(), Error> {
-        record!(self.end_talk(player), Command::Story(StoryCommand::EndTalk { player }));
-        self.direct_story([player], |stage| {
-            stage.leave(player);
-            Ok(())
-        })
-    }
-
-    /// How much a character likes another, from -100 to 100 unless its kind says otherwise.
-    pub fn disposition(&self, of: Id, toward: Id) -> Result<Amount, Error> {
-        self.living(toward)?;
-        self.row(of)?;
-        Ok(self.read_story(|view| view.disposition(of, toward)).unwrap_or_default())
-    }
-
-    /// The quests that a player has begun, oldest first.
-    pub fn journal(&self, player: Id) -> Result<Vec<QuestLog>, Error> {
-        self.row(player)?;
-        Ok(self.read_story(|view| view.journal(player)))
-    }
-
-    /// Moves a player's quest to a stage, unless it has been there or is over.
-    pub fn advance_quest(&mut self, player: Id, quest: &str, stage: &str) -> Result<(), Error> {
-        record!(
-            self.advance_quest(player, quest, stage),
-            Command::Story(StoryCommand::AdvanceQuest {
-                player,
-                quest: quest.into(),
-                stage: stage.into()
-            })
-        );
-        self.row(player)?;
-        self.direct_story([], |story| story.advance(player, quest, stage))
-    }
-}
-
 /// Translation.
 impl World {
     /// The languages for which the world has a `NAME.lines.csv`.
@@ -394,31 +202,6 @@ impl World {
 }
 
 impl World {
-    pub(crate) fn apply_story(&mut self, command: StoryCommand) -> Result<Reply, Error> {
-        let script = match command {
-            StoryCommand::StartScene { scene, actor, player } => {
-                self.start_scene_with(&scene, actor, player).map(Some)
-            }
-            StoryCommand::Respond { script, response } => {
-                self.respond(script, response).map(|()| None)
-            }
-            StoryCommand::SkipScript { script } => self.skip_script(script).map(|()| None),
-            StoryCommand::FinishScript { script } => self.finish_script(script).map(|()| None),
-            StoryCommand::StopScript { script } => self.stop_script(script).map(|()| None),
-            StoryCommand::Interact { player, thing, verb } => self.interact(player, thing, &verb),
-            StoryCommand::Talk { player, speaker } => self.talk(player, speaker).map(Some),
-            StoryCommand::Ask { player, topic } => self.ask(player, &topic).map(Some),
-            StoryCommand::GiveGift { player, to, item } => {
-                self.give_gift(player, to, &item).map(Some)
-            }
-            StoryCommand::EndTalk { player } => self.end_talk(player).map(|()| None),
-            StoryCommand::AdvanceQuest { player, quest, stage } => {
-                self.advance_quest(player, &quest, &stage).map(|()| None)
-            }
-        };
-        Ok(script?.map_or(Reply::Done, Reply::Started))
-    }
-
     fn read_story<T>(&self, read: impl FnOnce(View<'_>) -> T) -> T {
         self.survey(|survey| {
             read(View { survey: *survey, book: &self.story.book, play: &self.story.play })
