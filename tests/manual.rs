@@ -18,4 +18,20 @@ fn run_world(files: &[&str]) -> Outcome {
     Ok(())
 }
 
+#[test]
+fn the_tutorial_loads_after_every_step_and_its_village_lives_on() -> Outcome {
+    let page = include_str!("../docs/tutorial.md").replace("\r\n", "\n");
+    let mut file = String::new();
+    for step in page.split("```").filter_map(|block| block.strip_prefix("toml\n")) {
+        file += step;
+        assert_eq!(townsfolk::World::from_toml(&file)?.warnings(), []);
+    }
+    let mut world = townsfolk::World::from_toml(&file)?;
+    world.skip("14d")?;
+    let ada = world.character("Ada")?;
+    assert!(world.bin(ada, "hunger")? < 1.into());
+    assert!(!world.why(ada)?.to_string().contains("failure"));
+    Ok(())
+}
+
 include!(concat!(env!("OUT_DIR"), "/manual.rs"));

@@ -273,3 +273,40 @@ fn one_who_waits_for_a_way_to_a_thing_stops_when_it_is_gone() {
     world.step();
     assert!(world.why(world.id("Bram")).unwrap().orders.is_empty());
 }
+
+#[test]
+fn a_lift_takes_each_rider_to_its_floor_in_one_ride() {
+    let tower = || {
+        world(
+            r#"maps = { a.size = "3x1", b.size = "3x1", c.size = "3x1", d.size = "3x1" }
+            kinds.clerk.speed = 1
+            spawn = [{ kind = "clerk", count = 3, at = "a 0,0" }]
+            [[doors]]
+            name = "lift"
+            between = ["a 0,0", "b 0,0", "c 0,0", "d 0,0"]
+            capacity = 2
+            cost = 2
+            cost_per_stop = 1"#,
+        )
+    };
+    let mut world = tower();
+    for id in world.characters().to_vec() {
+        assert_eq!(world.find(&world.label(id)), Ok(id));
+        world.order(id, "go to d").unwrap();
+    }
+    world.play("1s");
+    let why = |world: &World| world.why(world.id("lift")).unwrap().to_string();
+    assert_eq!(why(&world).trim(), "open, with 2 passing and 1 in line");
+    let events = play_across_saves(&mut world, tower(), "10s");
+    assert_eq!(entered(&world, &events), ["d"; 3]);
+    let doors = events.iter().filter(|event| matches!(event.what, What::Door { .. }));
+    assert!(doors.map(|event| event.tick / 30).eq([5, 5, 10]));
+
+    let clerk = world.label(world.characters()[0]);
+    let events = world.must(&clerk, "go to c");
+    assert_eq!(entered(&world, &events), ["c"]);
+    world.set_bin(world.id("lift"), "open", 0).unwrap();
+    assert_eq!(world.cannot(&clerk, "go to b"), "lift is closed");
+    assert!(why(&world).starts_with("closed"));
+    assert!(world.find(&clerk.replace("clerk", "cook")).is_err());
+}

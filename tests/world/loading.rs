@@ -70,7 +70,10 @@ fn each_slip_gets_one_message() {
         ("hotspots.M = 'm 0,0'", "the name `M` is taken"),
         ("hotspots.self = 'm 0,0'", "a word of the rule language"),
         ("kinds.a.extends = 'a'", "`a` extends itself"),
-        ("kinds.a.links = ['gold']", "another sort of field"),
+        ("kinds.a.links = ['gold']", "`gold` is also the name of a bin"),
+        ("behaviours.a = 'wait until k.gold > 1'", "`k` is a kind or a tag, not one thing"),
+        ("doors = [{ between = ['m 0,0', 'm 1,1', 'm 0,0'] }]", "leads to where it is"),
+        ("doors = [{ between = ['m 0,0', 'm 1,1'], cost_per_stop = -1 }]", "cost is from 0"),
         ("kinds.a.speed = 0", "a speed, in cells a second, is from"),
         ("kinds.a.bins.x = { max = 1, start = 2 }", "2 is above the bin's maximum, 1"),
         ("kinds.a.bins.x = 0.1234567", "at most six decimal places"),
@@ -214,4 +217,13 @@ fn kinds_extend_kinds_and_spawns_override_them() {
     }
     world.play("61 ticks");
     assert_eq!([world.at("A"), world.at("B")], ["m 6,0", "m 0,0"]);
+}
+
+#[test]
+fn a_mistake_in_a_headings_condition_is_underlined_there() {
+    let scene = "action search on k if k.gold > 0\nNarrator: Gold!";
+    let built =
+        World::builder().file("w.toml", "kinds.k.bins.gold = 1").file("a.scene", scene).build();
+    let text = built.err().unwrap().to_string();
+    assert!(text.contains("`k` is a kind or a tag") && text.contains("a.scene:1:23"), "{text}");
 }

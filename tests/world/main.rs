@@ -1,5 +1,6 @@
 //! Tests of whole worlds, through the public API.
 
+mod all_systems;
 mod behaviours;
 mod changes;
 mod chaos;

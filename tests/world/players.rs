@@ -178,3 +178,67 @@ fn a_stick_at_rest_lets_a_click_run_and_one_that_is_pushed_overrules_it() {
         assert_eq!(world.at("Ada"), "a 4,1");
     }
 }
+
+const CAVE: &str = r#"
+maps.cave.view = "side"
+maps.cave.rows = """
+..............................
+..............................
+..............................
+....................H#####....
+....................H.........
+..........====......H.........
+....................H.........
+......##............H.........
+###########...################
+"""
+profiles.runner = { jump = 2, reach = 4 }
+kinds.robot = { speed = 4, profile = "runner", moved_by = "host" }
+spawn = [{ name = "Robot", kind = "robot", at = "cave 1,7" }]
+"#;
+
+#[test]
+fn the_host_is_told_how_to_fly_each_jump_and_drop() {
+    let mut world = world(CAVE);
+    let (robot, cave, mut flights) = (world.id("Robot"), world.map("cave").unwrap(), 0);
+    for goal in ["24,2", "12,4", "7,6", "14,7", "28,7", "1,7"] {
+        world.order(robot, format!("go to cave {goal}")).unwrap();
+        let (mut flight, mut outcome) = (None, None);
+        while outcome.is_none() {
+            for event in world.step() {
+                match event.what {
+                    What::Move { from, to, seconds, launch, .. } if launch.gravity > 0.0 => {
+                        assert!(position(&world, "Robot").distance(from) < 0.04, "at {from}");
+                        flight = Some((event.tick, from, to, seconds, launch));
+                        flights += 1;
+                    }
+                    What::OrderEnded { outcome: ended, .. } => outcome = Some(ended),
+                    _ => {}
+                }
+            }
+            let Heading { position, toward, speed, .. } = heading(&world);
+            let mut next = position.move_towards(toward, speed / 30.0);
+            if let Some((began, from, to, seconds, launch)) = flight {
+                let time = (world.tick() - began) as f32 / 30.0;
+                let run = (time - launch.sideways_after).max(0.0) * speed;
+                next.x = from.x + (to.x - from.x).clamp(-run, run);
+                let air = (time - launch.leaves_after).max(0.0);
+                next.y = from.y + (launch.gravity * air / 2.0 - launch.up_speed) * air;
+                if launch.gravity * air > launch.up_speed {
+                    next.y = next.y.min(to.y);
+                }
+                if time >= seconds {
+                    assert!(next.distance(to) < 0.01, "{next} is not {to}");
+                    flight = None;
+                }
+            }
+            for corner in [[-0.36, 0.48], [0.36, 0.48], [-0.36, -0.23], [0.36, -0.23]] {
+                let cell = (next + Vec2::from(corner)).floor().as_ivec2();
+                assert_ne!(world.tile(cave, cell), Some("wall"), "at {next}");
+            }
+            world.report_positions(&[(robot, next)]).unwrap();
+        }
+        assert_eq!(outcome, Some(Outcome::Done), "to {goal}");
+    }
+    assert!(flights >= 10, "{flights}");
+}

@@ -20,12 +20,15 @@ mod console;
 mod design;
 mod error;
 mod script;
+mod stand_in;
 mod words;
 
 pub use call::Call;
 pub use command::{Command, Outcome};
 pub use console::Console;
 pub use error::Error;
+#[doc(hidden)]
+pub use stand_in::stand_in_for_host;
 
 /// What the parts of a command give.
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to those two, and its API may change in any release.
 
+mod door_marks;
 mod ground;
 mod palette;
 mod panel;

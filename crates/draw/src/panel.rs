@@ -81,8 +81,8 @@ impl Panel {
         panels
     }
 
-    /// Scales panels and sets them in rows at most `width` wide, tallest first. Returns the size
-    /// of the whole.
+    /// Scales panels and sets them in rows at most `width` wide, tallest first and else in the
+    /// world's order. Returns the size of the whole.
     pub fn arrange(world: &World, panels: &mut [Self], width: f32) -> Vec2 {
         let tiled = panels.iter().filter(|panel| panel.layout.has_cells());
         let cells: f32 = tiled.map(|panel| panel.extent.element_product()).sum();
@@ -94,7 +94,7 @@ impl Panel {
             let scale = wanted.max(width * 0.093 / longest).min(width / 50.0).min(widest);
             panel.scale = if scale > 1.0 { scale.floor() } else { scale };
         }
-        panels.sort_by_key(|panel| Reverse(panel.size().y as u32));
+        panels.sort_by_key(|panel| (Reverse(panel.size().y as u32), panel.map));
         // Each goes to the highest free spot that is right of or below another.
         let (mut boxes, mut size) = (Vec::<[Vec2; 2]>::new(), Vec2::splat(Self::GAP));
         for panel in panels {

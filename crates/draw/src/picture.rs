@@ -3,7 +3,9 @@ use std::collections::BTreeMap;
 use townsfolk::{Area, DoorInfo, IVec2, Id, MapId, Place, Vec2, World};
 
 use crate::{
-    Colour, DOOR, HALO, INK, PAPER, Panel, Speech, Surface, figure, ground,
+    Colour, DOOR, HALO, INK, PAPER, Panel, Speech, Surface,
+    door_marks::{DoorMarks, is_one_doorway},
+    figure, ground,
     palette::{CARRIERS, CROWD, HOTSPOT, WOOD, ZONES},
     panel::overlaps,
     person_colour,
@@ -23,7 +25,6 @@ pub struct Picture<'a> {
 
 /// With more characters, hotspots or units in view than this, their names are left out.
 const MOST_NAMES: usize = 60;
-const MOST_DOOR_NUMBERS: usize = 99;
 const MOST_BUBBLES: usize = 16;
 
 impl<'a> Picture<'a> {
@@ -193,49 +194,43 @@ impl<'a> Picture<'a> {
         kinds.into_iter().map(|(kind, colour)| (kind.into(), colour)).collect()
     }
 
-    /// Draws the doors. Both ends of one bear one number, and an end that cannot be entered is
-    /// hollow. A map that is shown alone has the names of the maps that its doors lead to.
+    /// Draws the doors. The ends of one bear one number, as do doors that share an end, and an end
+    /// that cannot be entered is hollow. A map that is shown alone has the names of the maps that
+    /// its doors lead to.
     pub fn doors(&mut self) {
-        let near = |a: Place, b: Place| a.map == b.map && a.position.distance(b.position) < 3.5;
-        let mut ways: Vec<([Place; 2], bool)> = Vec::new();
+        let world = self.world;
+        let mut marks = DoorMarks::default();
         let mut exits: Vec<(Vec2, DoorInfo)> = Vec::new();
         for door in
-            self.world.doors().into_iter().filter(|door| self.panels.contains_key(&door.from.map))
+            world.doors().into_iter().filter(|door| self.panels.contains_key(&door.from.map))
         {
             let spot = self.locate(door.from);
             if let Some((at, scale)) = spot {
                 let half = (scale * 0.3).max(1.0);
                 self.surface.block(at - half, at + half, DOOR);
             }
-            // A wide doorway is a door for each cell, and gets one mark.
-            let joins = |[a, b]: [Place; 2]| near(a, door.from) && near(b, door.to);
             if !self.panels.contains_key(&door.to.map) {
-                let is_new = exits.len() <= MOST_NAMES
-                    && !exits.iter().any(|(_, it)| joins([it.from, it.to]));
+                let joins = |it: &DoorInfo| {
+                    is_one_doorway(world, it.from, door.from)
+                        && is_one_doorway(world, it.to, door.to)
+                };
+                let is_new = exits.len() <= MOST_NAMES && !exits.iter().any(|(_, it)| joins(it));
                 exits.extend(spot.filter(|_| is_new).map(|(at, _)| (at, door)));
             } else if door.from.position.distance(door.to.position) > 2.0
-                || door.from.map != door.to.map
+                || !is_one_doorway(world, door.from, door.to)
             {
-                let has_room = ways.len() < MOST_DOOR_NUMBERS;
-                match ways.iter_mut().find(|([a, b], _)| joins([*a, *b]) || joins([*b, *a])) {
-                    Some(([a, b], two_way)) => *two_way |= joins([*b, *a]),
-                    None if has_room => ways.push(([door.from, door.to], false)),
-                    None => {}
-                }
+                marks.add(world, door.from, door.to);
             }
         }
-        for (number, ([from, to], two_way)) in (1..).zip(ways) {
-            for (end, is_entrance) in [(from, true), (to, two_way)] {
-                let Some((at, scale)) = self.locate(end) else { continue };
-                let (radius, text) =
-                    ((scale * 0.42).clamp(7.0, 20.0).round(), u32::to_string(&number));
-                let (fill, ink) = if is_entrance { (DOOR, PAPER) } else { (PAPER, DOOR) };
-                self.surface.disc(at, radius, DOOR);
-                self.surface.disc(at, radius - 1.5, fill);
-                let left = at - Vec2::X * self.surface.width_of(&text, radius * 1.2) / 2.0;
-                self.surface.text(&text, left, radius * 1.2, [ink, 0]);
-                self.taken.push([at - radius, at + radius]);
-            }
+        for mark in marks.0 {
+            let Some((at, scale)) = self.locate(mark.place) else { continue };
+            let (radius, text) = ((scale * 0.42).clamp(7.0, 20.0).round(), mark.number.to_string());
+            let (fill, ink) = if mark.is_entrance { (DOOR, PAPER) } else { (PAPER, DOOR) };
+            self.surface.disc(at, radius, DOOR);
+            self.surface.disc(at, radius - 1.5, fill);
+            let left = at - Vec2::X * self.surface.width_of(&text, radius * 1.2) / 2.0;
+            self.surface.text(&text, left, radius * 1.2, [ink, 0]);
+            self.taken.push([at - radius, at + radius]);
         }
         if self.only_map().is_some() && exits.len() <= MOST_NAMES {
             for (at, door) in exits {

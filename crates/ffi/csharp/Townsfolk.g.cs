@@ -1443,6 +1443,30 @@ namespace Townsfolk
     }
 
     /// <summary>
+    ///  What a game's own physics needs to fly a jump or a drop, from the centre of its take-off cell.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FolkLaunch
+    {
+        /// <summary>
+        ///  The seconds after which the body leaves the ground. Until then it runs to the edge.
+        /// </summary>
+        public float leaves_after;
+        /// <summary>
+        ///  Its upward speed at that moment, in cells a second. A drop has none.
+        /// </summary>
+        public float up_speed;
+        /// <summary>
+        ///  In cells a second squared.
+        /// </summary>
+        public float gravity;
+        /// <summary>
+        ///  The seconds after which it moves sideways at its speed, until it is over its landing.
+        /// </summary>
+        public float sideways_after;
+    }
+
+    /// <summary>
     ///  Something that happened. Fields that its kind does not set are zero, and such texts are empty.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1508,6 +1532,10 @@ namespace Townsfolk
         ///  How long it takes.
         /// </summary>
         public float seconds;
+        /// <summary>
+        ///  How to fly it, for a body that the host moves. A climb's is all zero.
+        /// </summary>
+        public FolkLaunch launch;
         /// <summary>
         ///  Room for later fields.
         /// </summary>
@@ -3132,7 +3160,8 @@ namespace Townsfolk
         /// </summary>
         FolkEventDoor = 4,
         /// <summary>
-        ///  `who` began a `movement` in a side view, `from` and `to` two points in so many `seconds`.
+        ///  `who` began a `movement` in a side view, `from` and `to` two points in so many `seconds`,
+        ///  with a `launch`.
         /// </summary>
         FolkEventMove = 5,
         /// <summary>

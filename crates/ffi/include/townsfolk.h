@@ -159,7 +159,8 @@ enum FolkEventKind
    */
   FOLK_EVENT_DOOR = 4,
   /**
-   * `who` began a `movement` in a side view, `from` and `to` two points in so many `seconds`.
+   * `who` began a `movement` in a side view, `from` and `to` two points in so many `seconds`,
+   * with a `launch`.
    */
   FOLK_EVENT_MOVE = 5,
   /**
@@ -764,6 +765,28 @@ typedef struct FolkCarrier {
 } FolkCarrier;
 
 /**
+ * What a game's own physics needs to fly a jump or a drop, from the centre of its take-off cell.
+ */
+typedef struct FolkLaunch {
+  /**
+   * The seconds after which the body leaves the ground. Until then it runs to the edge.
+   */
+  float leaves_after;
+  /**
+   * Its upward speed at that moment, in cells a second. A drop has none.
+   */
+  float up_speed;
+  /**
+   * In cells a second squared.
+   */
+  float gravity;
+  /**
+   * The seconds after which it moves sideways at its speed, until it is over its landing.
+   */
+  float sideways_after;
+} FolkLaunch;
+
+/**
  * Something that happened. Fields that its kind does not set are zero, and such texts are empty.
  */
 typedef struct FolkEvent {
@@ -827,6 +850,10 @@ typedef struct FolkEvent {
    * How long it takes.
    */
   float seconds;
+  /**
+   * How to fly it, for a body that the host moves. A climb's is all zero.
+   */
+  struct FolkLaunch launch;
   /**
    * Room for later fields.
    */

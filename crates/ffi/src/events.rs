@@ -28,7 +28,8 @@ pub enum FolkEventKind {
     FolkEventArrived = 3,
     /// `who` went through a door, from the map `number`.
     FolkEventDoor = 4,
-    /// `who` began a `movement` in a side view, `from` and `to` two points in so many `seconds`.
+    /// `who` began a `movement` in a side view, `from` and `to` two points in so many `seconds`,
+    /// with a `launch`.
     FolkEventMove = 5,
     /// A change to the world cut the route of `who`.
     FolkEventRerouted = 6,
@@ -162,6 +163,20 @@ pub enum FolkOutcome {
     FolkOutcomePending = 4,
 }
 
+/// What a game's own physics needs to fly a jump or a drop, from the centre of its take-off cell.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FolkLaunch {
+    /// The seconds after which the body leaves the ground. Until then it runs to the edge.
+    pub leaves_after: f32,
+    /// Its upward speed at that moment, in cells a second. A drop has none.
+    pub up_speed: f32,
+    /// In cells a second squared.
+    pub gravity: f32,
+    /// The seconds after which it moves sideways at its speed, until it is over its landing.
+    pub sideways_after: f32,
+}
+
 /// Something that happened. Fields that its kind does not set are zero, and such texts are empty.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -196,6 +211,8 @@ pub struct FolkEvent {
     pub to: FolkVec2,
     /// How long it takes.
     pub seconds: f32,
+    /// How to fly it, for a body that the host moves. A climb's is all zero.
+    pub launch: FolkLaunch,
     /// Room for later fields.
     pub reserved: [u64; 4],
 }
@@ -269,6 +286,7 @@ impl FolkEvent {
         from: FolkVec2 { x: 0.0, y: 0.0 },
         to: FolkVec2 { x: 0.0, y: 0.0 },
         seconds: 0.0,
+        launch: FolkLaunch { leaves_after: 0.0, up_speed: 0.0, gravity: 0.0, sideways_after: 0.0 },
         reserved: [0; 4],
     };
 
@@ -316,11 +334,17 @@ fn flatten(event: &Event, texts: &mut Texts, names: &mut Names) -> Option<FolkEv
         What::Departed { waited, .. } => of(FolkEventDeparted, *waited),
         What::Arrived => of(FolkEventArrived, 0),
         What::Door { from, .. } => of(FolkEventDoor, map_number(*from).into()),
-        &What::Move { kind, from, to, seconds, .. } => FolkEvent {
+        &What::Move { kind, from, to, seconds, launch, .. } => FolkEvent {
             movement: movement(kind),
             from: from.into(),
             to: to.into(),
             seconds,
+            launch: FolkLaunch {
+                leaves_after: launch.leaves_after,
+                up_speed: launch.up_speed,
+                gravity: launch.gravity,
+                sideways_after: launch.sideways_after,
+            },
             ..of(FolkEventMove, 0)
         },
         What::Rerouted => of(FolkEventRerouted, 0),

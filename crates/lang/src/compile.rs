@@ -248,6 +248,12 @@ impl Compiler<'_> {
                 Err(Mistake::new(format!("whose `{name}`?"), expr.at.clone())
                     .help(format!("write `self.{name}`, `target.{name}` or `global.{name}`")))
             }
+            _ if words.classes.find(name).is_some() => {
+                let message = format!("`{name}` is a kind or a tag, not one thing");
+                let help =
+                    format!("write `self`, `target` or a name; `target is {name}` tests one");
+                Err(Mistake::new(message, expr.at.clone()).help(help))
+            }
             _ => {
                 let fixed = ROLES.iter().map(|(word, _)| *word).chain(["clock"]).chain(WEEKDAYS);
                 let known = fixed.chain(words.things.iter());

@@ -20,7 +20,7 @@ pub(crate) struct Block {
     length: u64,
     /// A bit for each weekday on which it starts, from Monday.
     days: u8,
-    /// Where to be as it starts, if that is known beforehand.
+    /// Where to be as it starts, if that is known beforehand and it has a start.
     at: Option<Target>,
     pub node: NodeId,
 }
@@ -86,6 +86,8 @@ impl Compiler<'_> {
             None => "all day".into(),
         };
         let node = self.push(Op::Persist(node), label);
+        // What only fills the gaps between other blocks is no reason to leave one of them early.
+        let goal = goal.filter(|_| ["from", "to", "days"].iter().any(|key| def.get(key).is_some()));
         Block { from, length: (to + DAY - from - 1) % DAY + 1, days, at: goal, node }
     }
 }
@@ -142,8 +144,13 @@ impl Runner<'_, '_> {
         if let Some((change, next)) = next_change(blocks, seconds) {
             review = clock.tick_at(change);
             if let Some(target) = next.and_then(|next| blocks[next].at.as_ref()) {
-                let (left, journey) = (review - now, self.journey_time(index, target));
+                let (left, way) = (review - now, self.journey_time(index, target));
+                let journey = way.unwrap_or(0);
                 match left.checked_sub(journey + journey / 10 + 2 * self.second()) {
+                    // A link may yet be set, or a way open.
+                    Some(spare) if way.is_none() && spare > 2 * self.second() => {
+                        review = now + spare.div_ceil(4);
+                    }
                     // The last part is kept for a way that has become longer meanwhile.
                     Some(spare) if spare > 2 * self.second() => {
                         (review, flag) = (now + spare - spare / 16, COUNTS_ON_STAYING);
@@ -187,8 +194,8 @@ impl Runner<'_, '_> {
         }
     }
 
-    /// The ticks that the walk to a target would take; 0 if the character knows no way.
-    fn journey_time(&mut self, index: usize, target: &Target) -> u64 {
+    /// The ticks that the walk to a target would take, if the character knows a way.
+    fn journey_time(&mut self, index: usize, target: &Target) -> Option<u64> {
         let survey = self.bodies.survey();
         let aim = match target {
             Target::Thing(code) => {
@@ -200,7 +207,7 @@ impl Runner<'_, '_> {
         let router = &mut self.desk.router;
         let cells =
             aim.and_then(|aim| survey.cost_to(self.row, survey.start(self.row), aim, router));
-        let seconds = cells.unwrap_or(0.0) / survey.speed(self.row).to_f64();
-        ((seconds * self.second() as f64).ceil() as u64).min(HORIZON)
+        let seconds = cells? / survey.speed(self.row).to_f64();
+        Some(((seconds * self.second() as f64).ceil() as u64).min(HORIZON))
     }
 }

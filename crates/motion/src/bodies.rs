@@ -376,12 +376,20 @@ impl Bodies<'_> {
             if turn.stride.is_airborne() {
                 self.traffic.flights.insert(self.id(row), turn.price);
             }
-            let rate = u64::from(self.state.clock.ticks_per_second());
-            let seconds = (end - at) as f32 / (rate * TICK) as f32;
-            let (kind, from, to) = (turn.stride.kind(), to_vec2(from), to_vec2(turn.point));
-            self.post(row, EventKind::Move, || What::moves(kind, from, to, seconds));
+            self.post_move(row, from, turn, end - at);
         }
         end
+    }
+
+    /// Tells the host that a drop, a jump or a climb begins.
+    pub(crate) fn post_move(&mut self, row: usize, from: Point, turn: Turn, time: Instant) {
+        let rate = u64::from(self.state.clock.ticks_per_second());
+        let seconds = time as f32 / (rate * TICK) as f32;
+        let speed = self.walks[row].speed as f32 / 1e6;
+        self.post(row, EventKind::Move, || {
+            let launch = turn.waypoint(from).launch(from, speed);
+            What::moves(turn.stride.kind(), to_vec2(from), to_vec2(turn.point), seconds, launch)
+        });
     }
 
     /// Wakes the bodies whose timers rang, and returns how many were due.

@@ -9,7 +9,11 @@ use crate::{Geography, Layout};
 
 /// One table of the `doors` section.
 pub const DOOR: Shape = Shape::Record(&[&[
-    Field::optional("between", Shape::List(&Shape::Text), "The two places of a two-way door."),
+    Field::optional(
+        "between",
+        Shape::List(&Shape::Text),
+        "The two places of a two-way door, or a lift's stops in order.",
+    ),
     Field::optional("from", Shape::Text, "Where a one-way door is entered."),
     Field::optional("to", Shape::Text, "Where a one-way door leads."),
     Field::optional("name", Shape::Text, "Its name. Doors that share one open and close as one."),
@@ -19,8 +23,12 @@ pub const DOOR: Shape = Shape::Record(&[&[
     Field::optional("leave_when", Shape::Text, "The condition on passing from its second place."),
     Field::optional("open_when", Shape::Text, "The condition on the verbs `open` and `close`."),
     Field::optional("cost", Shape::Number, "Passing takes as long as walking so many cells."),
+    Field::optional("cost_per_stop", Shape::Number, "What each stop of a ride adds to the cost."),
     Field::optional("capacity", Shape::Integer(1, 1_000_000), "How many can pass at once."),
 ]]);
+
+/// A lift is a door between each two of its stops, so their number is kept small.
+const MOST_STOPS: usize = 64;
 
 /// One direction of a door, ready to be added.
 #[derive(Clone, Debug)]
@@ -60,17 +68,25 @@ impl DoorDraft {
         report: &mut Report,
     ) -> Vec<Self> {
         let (ends, two_way) = match (def.get("between"), def.get("from"), def.get("to")) {
-            (Some(ends), None, None) if ends.items().len() == 2 => {
-                ([&ends.items()[0], &ends.items()[1]], true)
+            (Some(ends), None, None) if ends.items().len() > MOST_STOPS => {
+                report
+                    .error(ends.span, format!("a lift has at most {MOST_STOPS} stops"))
+                    .advise("let a second lift go on from one of them".to_owned());
+                return Vec::new();
             }
-            (None, Some(from), Some(to)) => ([from, to], false),
+            (Some(ends), None, None) if ends.items().len() >= 2 => {
+                (ends.items().iter().collect(), true)
+            }
+            (None, Some(from), Some(to)) => (vec![from, to], false),
             _ => {
-                let message = "a door needs `between` with two places, or else `from` and `to`";
+                let message =
+                    "a door needs `between` with two places or more, or else `from` and `to`";
                 report.error(def.span, message);
                 return Vec::new();
             }
         };
-        let [from, to] = ends.map(|end| report.read(end, |text| door_end(text, geography)));
+        let read = |end| report.read(end, |text| door_end(text, geography));
+        let stops: Vec<_> = ends.into_iter().map(read).collect();
         let mut condition = |key| report.read(def.get(key)?, |text| lock_condition(text, words));
         let [both, enter, leave, open_when] =
             ["when", "enter_when", "leave_when", "open_when"].map(&mut condition);
@@ -85,18 +101,29 @@ impl DoorDraft {
             }
         }
         let capacity = def.get("capacity").and_then(Def::integer);
-        let cost = def.get("cost").and_then(Def::amount).map(|cost| cost.to_f64());
+        let mut cost = |key| {
+            let (def, cells) = def.get(key).and_then(|def| Some((def, def.amount()?.to_f64())))?;
+            if !(0.0..=1e6).contains(&cells) {
+                report.error(def.span, "a door's cost is from 0 to 1000000 cells");
+            }
+            Some(cells)
+        };
         // A door that took no time could never be full.
-        let cost = cost.unwrap_or(if capacity.is_some() { 1.0 } else { 0.0 });
-        if let Some(def) = def.get("cost").filter(|_| !(0.0..=1e6).contains(&cost)) {
-            report.error(def.span, "a door's cost is from 0 to 1000000 cells");
-        }
-        let Some((from, to)) = from.zip(to) else { return Vec::new() };
-        if from == to {
+        let each_ride = cost("cost").unwrap_or(if capacity.is_some() { 1.0 } else { 0.0 });
+        let each_stop = cost("cost_per_stop").unwrap_or(0.0);
+        let Some(stops) = stops.into_iter().collect::<Option<Vec<_>>>() else { return Vec::new() };
+        if (1..stops.len()).any(|stop| stops[..stop].contains(&stops[stop])) {
             report.error(def.span, "this door leads to where it is");
         }
-        let door = Door::new(from, to).cost(Cost::from_f64(cost));
-        let ways = [(door, enter), (door.reversed(), leave)].into_iter();
+        let mut ways = Vec::new();
+        for (first, &from) in stops.iter().enumerate() {
+            for (apart, &to) in (1..).zip(&stops[first + 1..]) {
+                let cost = Cost::from_f64(each_ride + each_stop * f64::from(apart));
+                let door = Door::new(from, to).cost(cost);
+                ways.push((door, enter.clone()));
+                ways.extend(two_way.then(|| (door.reversed(), leave.clone())));
+            }
+        }
         let draft = |(door, one_way): (Door, Option<Condition>)| {
             let lock = Lock {
                 when: both.iter().cloned().chain(one_way).collect(),
@@ -107,7 +134,7 @@ impl DoorDraft {
             };
             Self { door, lock: (gate.is_some() || !lock.when.is_empty()).then(|| lock.into()) }
         };
-        ways.take(if two_way { 2 } else { 1 }).map(draft).collect()
+        ways.into_iter().map(draft).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use townsfolk_nav::{MapId, Move, Place, Point};
 use townsfolk_store::Id;
 
 use crate::{
-    Aim, Bodies, Survey, to_vec2,
+    Aim, Bodies, Layout, Survey, to_vec2,
     walk::{Leg, Status, Stride, TICK, direction, distance},
 };
 
@@ -45,16 +45,23 @@ impl Hosted {
 
 /// Within this many cells a corner is turned, whether or not the next is in sight.
 const CORNER: f64 = 0.3;
+/// Within this many cells of a take-off there is no need to come nearer.
+const TAKE_OFF: f64 = 1.0 / 32.0;
+/// A body has landed when it is at most this many points above its landing. The lowest arc peaks at
+/// a quarter of a cell.
+const LANDING: i32 = Point::PER_CELL * 3 / 16;
 /// A body that comes no nearer by this many points...
 const HEADWAY: u32 = 16;
 /// ...in this many seconds, and the time that it needs for a cell, is stuck.
 const STUCK_SECONDS: u64 = 2;
 
-/// How near a move from `a` to `b` comes to a point, in cells.
-fn closest_approach(a: Point, b: Point, point: Point) -> f64 {
+/// How near a move from `a` to `b` comes to a point, in cells, and whether going on would bring
+/// it nearer.
+fn closest_approach(a: Point, b: Point, point: Point) -> (f64, bool) {
     let [a, b, point] = [a, b, point].map(|p| DVec2::new(p.x.into(), p.y.into()));
     let along = (point - a).dot(b - a) / (b - a).length_squared().max(1.0);
-    (a + (b - a) * along.clamp(0.0, 1.0)).distance(point) / f64::from(Point::PER_CELL)
+    let nearest = a + (b - a) * along.clamp(0.0, 1.0);
+    (nearest.distance(point) / f64::from(Point::PER_CELL), along > 1.0)
 }
 
 impl Survey<'_> {
@@ -96,6 +103,11 @@ impl Bodies<'_> {
         let walk = &mut self.walks[row];
         let (old, stride) = (walk.leg, walk.stride);
         if old.to == point {
+            // One that has stopped has landed, or takes off from there.
+            let is_on_side = self.geography.layout(old.map) == Layout::Side;
+            if is_on_side && walk.status == Status::Walking && self.lead_hosted(row, Some(point)) {
+                self.end_of_map(row, self.now());
+            }
             return;
         }
         walk.facing = direction(old.to, point).unwrap_or(walk.facing);
@@ -125,26 +137,44 @@ impl Bodies<'_> {
         let grid = self.geography.atlas.grid(map);
         let in_sight = |to: Point| grid.is_none_or(|g| g.line_of_sight(here.cell(), to.cell()));
         let came_within = |to: Point| closest_approach(from.unwrap_or(here), here, to);
+        let is_rising = from.is_some_and(|from| here.y < from.y);
         let routes = &mut self.traffic.routes;
         let mut turns = routes.turns(&walk.route).enumerate().peekable();
-        let mut reached = 0;
+        let (mut reached, mut take_off, mut has_to_land) = (0, here.cell().centre(), false);
         while let Some((index, turn)) = turns.next() {
-            let (gap, next) = (came_within(turn.point), turns.peek().map(|next| next.1));
-            // A take-off must be exact, and a corner must not be cut into the wall.
-            let cuts = next.is_none_or(|next| next.stride == Stride::Walk && grid.is_some())
+            let (gap, is_nearing) = came_within(turn.point);
+            let next = turns.peek().map(|next| next.1);
+            has_to_land |= turn.stride.is_airborne();
+            // A jump up through a platform passes its landing on the way.
+            if has_to_land && (is_rising || here.y < turn.point.y - LANDING) {
+                continue;
+            }
+            // A take-off must be exact, a flight must be finished, and a corner must not be cut
+            // into the wall.
+            let is_early = (is_nearing || from.is_none())
+                && gap > TAKE_OFF
+                && next.is_some_and(|it| it.stride.is_airborne());
+            let cuts = !has_to_land
+                && next.is_none_or(|next| next.stride == Stride::Walk && grid.is_some())
                 && in_sight(next.unwrap_or(turn).point);
-            if gap <= radius.min(CORNER) || gap <= radius && cuts {
-                reached = index + 1;
+            if gap <= radius.min(CORNER) && !is_early || gap <= radius && cuts {
+                (reached, take_off, has_to_land) = (index + 1, turn.point, false);
             }
         }
         drop(turns);
         (0..reached).for_each(|_| _ = routes.pop(&mut walk.route));
         let Some(turn) = routes.turns(&walk.route).next() else { return true };
+        let time = self.duration(row, turn.cells(take_off));
+        if turn.stride != Stride::Walk && (from.is_none() || reached > 0) {
+            self.post_move(row, take_off, turn, time);
+        }
         let gap = (distance(here, turn.point) * f64::from(Point::PER_CELL)) as u32;
         if from.is_none() || reached > 0 || gap.saturating_add(HEADWAY) <= nearest {
             self.traffic.hosted.entry(id).and_modify(|hosted| hosted.nearest = gap);
             let second = u64::from(self.state.clock.ticks_per_second()) * TICK;
-            let patience = STUCK_SECONDS * second + self.duration(row, 1.0);
+            // An arc may lead away from its landing at first.
+            let detour = if turn.stride.is_airborne() { time } else { 0 };
+            let patience = STUCK_SECONDS * second + self.duration(row, 1.0) + detour;
             self.pause(row, self.now(), self.now() + patience);
         }
         false

@@ -209,7 +209,14 @@ impl Bodies<'_> {
         let cuts = !walk.solid
             && matches!(self.geography.layout(walk.leg.map), Layout::Grid | Layout::Side)
             && self.traffic.routes.turns(&walk.route).next().is_some_and(in_line);
-        if !cuts && !walk.hosted {
+        // A body that the host moves goes back to the centre only to take off or to climb from it.
+        let takes_off = || {
+            let routes = self.geography.atlas.side_routes(walk.profile(), walk.leg.map);
+            let first = self.traffic.routes.turns(&walk.route).next();
+            routes.is_some_and(|routes| routes.can_stand(start.cell()))
+                && first.is_some_and(|turn| turn.stride != Stride::Walk)
+        };
+        if !cuts && (!walk.hosted || takes_off()) {
             self.traffic.routes.push(&mut self.walks[row].route, Stage::Turn(Turn::plain(start)));
         }
     }

@@ -46,7 +46,7 @@ pub use open_ground::OpenGround;
 pub use profile::{Profile, Traveller};
 pub use route::{Goal, Move, NoRoute, Waypoint};
 pub use search::{Search, Work};
-pub use side_view::{SideProfile, SideRoutes, SideTile, SideView};
+pub use side_view::{Launch, SideProfile, SideRoutes, SideTile, SideView};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/pathfinding.md")]

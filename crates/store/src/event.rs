@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use townsfolk_nav::{MapId, Move};
+use townsfolk_nav::{Launch, MapId, Move};
 
 use crate::{Failure, Id, OrderId, SocietyEvent, StoryEvent, Ticket};
 
@@ -56,6 +56,8 @@ pub enum What {
         to: Vec2,
         /// How long it takes, in seconds of playing time.
         seconds: f32,
+        /// How to fly it, for a body that the host moves. A climb's is all zero.
+        launch: Launch,
     },
     /// A change to the world cut a character's route, and it looks for another.
     Rerouted,
@@ -360,7 +362,7 @@ constructors! {
     despawned: Despawned { handle: u64 },
     departed: Departed { waited: u64 },
     door: Door { from: MapId },
-    moves: Move { kind: Move, from: Vec2, to: Vec2, seconds: f32 },
+    moves: Move { kind: Move, from: Vec2, to: Vec2, seconds: f32, launch: Launch },
     animation: Animation { name: Arc<str> },
     say: Say { text: Arc<str> },
     applied: Applied { action: Arc<str>, target: Option<Id> },

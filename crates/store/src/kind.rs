@@ -319,16 +319,31 @@ pub fn read_kinds(
                 if let Some(drift) = bin.def.get("drift") {
                     report.error(drift.span, "a keyed bin cannot drift");
                 }
-                let name = declare(bin, &mut words.keyed, [&words.bins, &words.links], report);
+                let name = declare(
+                    bin,
+                    &mut words.keyed,
+                    [(&words.bins, BIN), (&words.links, LINK)],
+                    report,
+                );
                 kind.keyed.retain(|def| def.name != name);
                 kind.keyed.push(BinDef::read(name, &bin.def, clock, report));
             } else {
-                let name = declare(bin, &mut words.bins, [&words.keyed, &words.links], report);
+                let name = declare(
+                    bin,
+                    &mut words.bins,
+                    [(&words.keyed, KEYED), (&words.links, LINK)],
+                    report,
+                );
                 kind.bins.push(BinDef::read(name, &bin.def, clock, report));
             }
         }
         for link in def.entries_of("links") {
-            kind.links.push(declare(link, &mut words.links, [&words.bins, &words.keyed], report));
+            kind.links.push(declare(
+                link,
+                &mut words.links,
+                [(&words.bins, BIN), (&words.keyed, KEYED)],
+                report,
+            ));
         }
         kind.bag = kind.read_bag(def, &words.items, report);
         kind
@@ -336,12 +351,22 @@ pub fn read_kinds(
     flat.iter().map(read).collect()
 }
 
+const BIN: &str = "a bin";
+const KEYED: &str = "a keyed bin or a quest";
+const LINK: &str = "a link";
+
 /// A rule does not know a thing's kind, so a name means the same sort of field in every kind.
-fn declare(entry: &Entry, names: &mut Names, others: [&Names; 2], report: &mut Report) -> u32 {
-    if others.iter().any(|other| other.find(&entry.key).is_some()) {
-        report
-            .error(entry.span, format!("`{}` is another sort of field elsewhere", entry.key))
-            .advise("a name is a bin, a keyed bin or a link in all kinds alike".to_owned());
+fn declare(
+    entry: &Entry,
+    names: &mut Names,
+    others: [(&Names, &str); 2],
+    report: &mut Report,
+) -> u32 {
+    if let Some((_, sort)) = others.iter().find(|other| other.0.find(&entry.key).is_some()) {
+        report.error(entry.span, format!("`{}` is also the name of {sort}", entry.key)).advise(
+            "rename one: a name is a bin, a keyed bin, a link or a quest in the whole world"
+                .to_owned(),
+        );
     }
     names.intern(&entry.key)
 }

@@ -147,7 +147,13 @@ impl SourceLine {
         let tell = |mistake: Mistake| {
             let quoted = mistake.message.split('`').nth(1).filter(|quoted| !quoted.is_empty());
             let lower = self.text.to_ascii_lowercase();
-            let found = quoted.and_then(|q| Some((lower.find(&q.to_ascii_lowercase())?, q.len())));
+            let found = quoted.and_then(|quoted| {
+                let quoted = quoted.to_ascii_lowercase();
+                // A mistake that has a place is one of a rule, and a heading's rule follows `if`.
+                let rule = lower.find(" if ").filter(|_| !mistake.at.is_empty()).unwrap_or(0);
+                let in_rule = lower[rule..].find(&quoted).map(|at| rule + at);
+                Some((in_rule.or_else(|| lower.find(&quoted))?, quoted.len()))
+            });
             let at = found.map_or(0..self.text.len(), |(at, length)| at..at + length);
             report.mistake(&Def::from(&*self.text).at(self.span), Mistake { at, ..mistake });
         };

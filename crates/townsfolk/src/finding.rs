@@ -1,7 +1,7 @@
 //! Finding things by name, kind, tag and position.
 
 use glam::Vec2;
-use townsfolk_lang::Mistake;
+use townsfolk_lang::{Mistake, fold};
 use townsfolk_motion::{Choice, Motion, to_vec2};
 use townsfolk_nav::MapId;
 use townsfolk_store::{Id, KindId, Purpose};
@@ -13,7 +13,8 @@ use crate::{Error, Place, World};
 pub struct Query(Option<Choice>);
 
 impl World {
-    /// The character, unit, hotspot, door or map with a name.
+    /// The character, unit, hotspot, door or map with a name, or with a [label](Self::label) such
+    /// as `hen #12`.
     pub fn find(&self, name: &str) -> Result<Id, Error> {
         self.find_among("name", name, |_| true)
     }
@@ -25,7 +26,12 @@ impl World {
 
     fn find_among(&self, what: &str, name: &str, fits: impl Fn(Id) -> bool) -> Result<Id, Error> {
         let state = &self.store.state;
-        state.find(name).filter(|&id| fits(id)).ok_or_else(|| {
+        let labelled = || {
+            let index: usize = name.rsplit_once('#')?.1.parse().ok()?;
+            let id = self.of_kinds(|_| true).find(|id| id.index() == index)?;
+            (fold(&state.label(id)) == fold(name)).then_some(id)
+        };
+        state.find(name).or_else(labelled).filter(|&id| fits(id)).ok_or_else(|| {
             let names = (0..).zip(state.words.things.iter());
             let borne = names.filter(|&(index, _)| state.named(index).is_some_and(&fits));
             Error::mistake(Mistake::unknown(what, name, borne.map(|(_, name)| name), 0..0))

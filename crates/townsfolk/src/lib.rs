@@ -79,7 +79,7 @@ pub use townsfolk_mind::{
     Belief, GoalBranch, GoalStack, GoalStep, LastFailure, OptionWhy, OrderWhy, PendingVerb, Why,
 };
 pub use townsfolk_motion::{Heading, Layout, Place};
-pub use townsfolk_nav::{DoorId, MapId, Move};
+pub use townsfolk_nav::{DoorId, Launch, MapId, Move};
 #[cfg(feature = "economy")]
 pub use townsfolk_sim::{Account, RuleWhy};
 pub use townsfolk_store::{

@@ -175,6 +175,19 @@ impl World {
         let mut why = self.row(id).map(explain).unwrap_or_default();
         why.notes.extend(self.economy_notes(id));
         why.notes.extend(SYSTEMS.iter().flat_map(|system| system.notes(self, id)));
+        why.notes.extend(self.use_note(id));
         Ok(why)
+    }
+
+    /// How a door stands, and how many use a door or a unit or wait for it.
+    fn use_note(&self, id: Id) -> Option<String> {
+        let state = &self.store.state;
+        let (users, line) = (state.claims.holders(id).count(), state.claims.line(id).count());
+        if state.kind_id(id) != Some(townsfolk_store::KindId::DOOR) {
+            return (users + line > 0).then(|| format!("claimed by {users}, with {line} in line"));
+        }
+        let is_open = self.bin(id, "open").is_ok_and(|open| open > 0.into());
+        let stands = if is_open { "open" } else { "closed" };
+        Some(format!("{stands}, with {users} passing and {line} in line"))
     }
 }

@@ -6,7 +6,7 @@ use std::{
 
 use anyhow::Result;
 use townsfolk::{Events, Id, MapId, Order, Place, Vec2, What, World, WorldBuilder};
-use townsfolk_console::Console;
+use townsfolk_console::{Console, stand_in_for_host};
 use townsfolk_draw::Speech;
 
 use crate::{journal::Journal, talk::Transcript};
@@ -148,12 +148,8 @@ impl Session {
         self.speech.listen(&self.world, &events, self.watched);
         self.journal.listen(&self.world, &events, self.selected);
         self.transcript.listen(&events, self.console.player());
-        // There is no game here to carry out the host's verbs.
-        for event in &events {
-            if let (Some(who), What::Verb { ticket: Some(ticket), .. }) = (event.who, &event.what) {
-                _ = self.world.finish_verb(who, *ticket, Ok(()));
-            }
-        }
+        let ticks = self.world.tick() - tick;
+        stand_in_for_host(&mut self.world, &events, ticks);
     }
 
     /// The selection, if it is a character.

@@ -77,3 +77,24 @@ fn when_all_wake_at_once_the_budget_spreads_them() {
     let counts: Vec<_> = ticks.chunk_by(|a, b| a == b).map(|tick| (tick[0], tick.len())).collect();
     assert_eq!(counts, [(60, 40), (61, 40), (62, 20)]);
 }
+
+#[test]
+fn a_late_link_is_left_for_in_time_and_a_block_with_no_times_is_not() {
+    let mut world = world(
+        r#"maps.m.size = "100x1"
+        hotspots = { bed = "m 0,0", desk = "m 60,0" }
+        kinds.k = { speed = 1, links = ["work"], behaviour.schedule = [
+            { from = "09:00", to = "17:00", at = "self.work", do = "play work for 1h" },
+            { at = "bed" },
+        ] }
+        spawn = [{ name = "Ada", kind = "k", at = "bed" }]"#,
+    );
+    world.skip("10min").unwrap();
+    world.apply_effects(Some(world.id("Ada")), None, "self.work = desk").unwrap();
+    world.skip("2h 50min").unwrap();
+    assert_eq!(world.at("Ada"), "m 60,0");
+    world.skip("7h 59min").unwrap();
+    assert_eq!(world.at("Ada"), "m 60,0");
+    world.skip("1h 5min").unwrap();
+    assert_eq!(world.at("Ada"), "m 0,0");
+}

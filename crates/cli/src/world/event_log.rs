@@ -58,11 +58,17 @@ fn fields(world: &World, what: &What) -> Value {
         What::Despawned { handle, .. } => json!({ "handle": handle }),
         What::Departed { waited, .. } => json!({ "waited": waited }),
         What::Door { from, .. } => json!({ "from": map_name(world, *from) }),
-        What::Move { kind, from, to, seconds, .. } => json!({
+        What::Move { kind, from, to, seconds, launch, .. } => json!({
             "move": format!("{kind:?}").to_lowercase(),
             "from": from.to_array(),
             "to": to.to_array(),
             "seconds": seconds,
+            "launch": {
+                "leaves_after": launch.leaves_after,
+                "up_speed": launch.up_speed,
+                "gravity": launch.gravity,
+                "sideways_after": launch.sideways_after,
+            },
         }),
         What::Animation { name, .. } | What::State { name, .. } => json!({ "name": **name }),
         What::Say { text, .. } => json!({ "text": **text }),

@@ -8,7 +8,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use townsfolk::{What, World};
+use townsfolk::World;
+use townsfolk_console::stand_in_for_host;
 
 use super::{
     event_log::EventLog,
@@ -95,7 +96,7 @@ pub struct Args {
     /// How often to take the totals [default: 200 times in the run]
     #[arg(long, value_name = "TIME", value_parser = duration, requires = "totals")]
     every: Option<String>,
-    /// Explain what a character or a unit is doing at the end
+    /// Explain a character, a unit or a door at the end, by its name or a label such as "hen #12"
     #[arg(long, value_name = "NAME")]
     why: Vec<String>,
 }
@@ -151,11 +152,8 @@ pub fn run(args: &Args) -> Result<Output> {
         for event in &events {
             story.add(&world, event);
             log.iter_mut().try_for_each(|log| log.add(&world, event))?;
-            if let (Some(who), What::Verb { ticket: Some(ticket), .. }) = (event.who, &event.what) {
-                // This is refused only if the same step has ended the wait already.
-                _ = world.finish_verb(who, *ticket, Ok(()));
-            }
         }
+        stand_in_for_host(&mut world, &events, 1);
         trails.iter_mut().for_each(|(_, trails)| trails.follow(&world, &events));
         film.iter_mut().try_for_each(|(_, film)| film.follow(&world, &events))?;
         if let Some(totals) = totals.as_mut().filter(|_| done % every == 0 || done == ticks) {

@@ -69,10 +69,12 @@ pub fn run(args: &Args, json: bool) -> Result<Output> {
     args.language.iter().try_for_each(|language| world.set_language(Some(language)))?;
     args.after.iter().try_for_each(|time| world.skip(time))?;
     let speaker = world.find(&args.name)?;
-    let player = match (&args.player, world.character("Player")) {
+    let of_kind = world.query("player").map(|players| world.find_all(&players)).unwrap_or_default();
+    let first = of_kind.into_iter().find(|&id| id != speaker && world.body(id).is_ok());
+    let player = match (&args.player, world.character("Player").ok().or(first)) {
         (Some(name), _) => world.character(name)?,
-        (None, Ok(player)) => player,
-        (None, Err(_)) => {
+        (None, Some(player)) => player,
+        (None, None) => {
             let mut spawn = |kind| world.spawn(Spawn::new(kind, &args.name).name("Player"));
             spawn("player").or_else(|_| spawn(VISITOR))?
         }

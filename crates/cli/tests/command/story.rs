@@ -72,3 +72,14 @@ fn a_scene_at_the_console() {
         "script 1\n1 `bet` at `choose`: waiting for the player\n  1. Heads\n  2. Tails\n"
     );
 }
+
+#[test]
+fn the_worlds_own_player_holds_the_conversation() {
+    let desk = Desk::new();
+    desk.write(
+        "worlds/town/hero.toml",
+        "spawn = [{ name = 'Hero', kind = 'player', at = 'well' }]",
+    );
+    desk.write("worlds/town/hero.scene", "topic me: You are {player}.");
+    assert!(talk(&desk, "Cleo", "me\n").contains(&"Cleo: You are Hero.".to_owned()));
+}

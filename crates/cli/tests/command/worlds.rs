@@ -122,3 +122,20 @@ fn a_recorded_run_replays_and_two_saves_are_compared() {
     assert_eq!(desk.json("diff a.save b.save")["differences"][0], "world.tick: 90 and 91");
     assert!(desk.exits(1, "replay a.save")[1].contains("not a townsfolk replay"));
 }
+
+#[test]
+fn a_run_moves_the_hosts_bodies_and_explains_one_by_its_label() {
+    let desk = Desk::new();
+    desk.write(
+        "w.toml",
+        "maps.m = { view = 'side', rows = \"........\\n........\\n###..###\" }
+        kinds.imp = { moved_by = 'host', behaviour = ['go to m 7,1', 'say Over!', 'wait 1d'] }
+        spawn = [{ kind = 'imp', at = 'm 0,1' }]",
+    );
+    let said = desk.events("w.toml --record w.replay", "say");
+    assert_eq!(said[0]["text"], "Over!");
+    desk.exits(0, "replay w.replay");
+    let label = said[0]["who"].as_str().unwrap();
+    let output = desk.command("run w.toml --why").arg(label).output().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains("wait 1d"));
+}

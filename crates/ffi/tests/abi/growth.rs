@@ -47,12 +47,12 @@ fn every_other_struct_keeps_its_released_size() {
     sizes! {
         FolkAccount 88  FolkAdvice 88  FolkAmount 16  FolkArea 20  FolkBelief 104
     FolkBody 80  FolkBranch 40  FolkCarrier 72  FolkCell 8  FolkDeal 80
-    FolkDoor 72  FolkEvent 136  FolkFile 24  FolkFunction 64  FolkGoal 72
+    FolkDoor 72  FolkEvent 152  FolkFile 24  FolkFunction 64  FolkGoal 72
     FolkGoalStep 72  FolkHeading 64  FolkInteraction 72  FolkJob 104  FolkLink 32
     FolkMapInfo 88  FolkOrderWhy 64  FolkPair 16  FolkPlace 12  FolkPlan 64
     FolkPlanRule 72  FolkPlanThing 64  FolkPrompt 112  FolkQuest 80  FolkReach 16
     FolkScriptInfo 80  FolkSkirmish 112  FolkStack 64  FolkStageCost 32  FolkTime 40
     FolkTopic 56  FolkTopicLink 40  FolkTribe 136  FolkVec2 8  FolkVerb 48
-    FolkWhy 104
+    FolkWhy 104  FolkLaunch 16
     }
 }

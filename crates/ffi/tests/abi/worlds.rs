@@ -316,3 +316,19 @@ fn a_world_reads_outside_its_folder_only_where_it_is_allowed() {
     };
     assert_eq!([load(&[]), load(&[art.as_ptr()])], [Some(FolkBadWorld), None]);
 }
+
+#[test]
+fn a_jump_tells_the_host_how_to_fly_it() {
+    let world = Owned::new(
+        r#"maps.m = { view = "side", rows = "...\n...\n#.#" }
+        profiles.hopper = { jump = 1, reach = 2 }
+        kinds.imp = { speed = 2, profile = "hopper", moved_by = "host", behaviour = "go to m 2,1" }
+        spawn = [{ kind = "imp", at = "m 0,1" }]"#,
+    );
+    let FolkEvent { movement, seconds, launch, .. } = world.until(FolkEventKind::FolkEventMove);
+    assert_eq!(movement, FolkMove::FolkMoveJump);
+    // Gravity is 8 (jump + 1/4) (speed / reach)^2, and a jump on the level comes down as it went up.
+    assert!((launch.gravity - 10.0).abs() < 0.1, "{launch:?}");
+    assert!(launch.up_speed > 0.0 && launch.sideways_after == 0.0, "{launch:?}");
+    assert!(launch.leaves_after + 2.0 * launch.up_speed / launch.gravity < seconds + 0.04);
+}

@@ -234,7 +234,41 @@ fn units(ticks: u64) -> u64 {
     (ticks * Cost::PER_CELL).div_ceil(CELL as u64)
 }
 
+/// What a game's own physics needs to fly a jump or a drop, from the centre of its take-off cell.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Launch {
+    /// The seconds after which the body leaves the ground. Until then it runs to the edge.
+    pub leaves_after: f32,
+    /// Its upward speed at that moment, in cells a second. A drop has none.
+    pub up_speed: f32,
+    /// In cells a second squared.
+    pub gravity: f32,
+    /// The seconds after which it moves sideways at its speed, until it is over its landing.
+    pub sideways_after: f32,
+}
+
 impl Waypoint {
+    /// How a body that walks `speed` cells a second sets out on this leg from `from`. It is all
+    /// zero unless the leg is a jump or a drop.
+    pub fn launch(self, from: Point, speed: f32) -> Launch {
+        if !matches!(self.kind, Move::Jump | Move::Drop) {
+            return Launch::default();
+        }
+        let flight = Flight::of(from.cell(), self);
+        let cells = |length: i64| length.max(0) as f32 / CELL as f32;
+        let top = rise(flight.strength);
+        let (up, down) = (cells(top).sqrt(), cells(top + flight.rows * CELL).sqrt());
+        // The root of half the gravity, at which rising and falling take the time in the air.
+        let pull = (up + down) * speed / cells((flight.lands - flight.leaves).max(1));
+        Launch {
+            leaves_after: cells(flight.leaves) / speed,
+            up_speed: 2.0 * up * pull,
+            gravity: 2.0 * pull * pull,
+            sideways_after: cells(flight.sets_off) / speed,
+        }
+    }
+
     /// Where a body that left `from` on this leg is after `elapsed` out of `total` of its time.
     ///
     /// A walk or climb is a straight line. A jump or drop is the very arc that was checked, from

@@ -7,6 +7,7 @@ mod routes;
 
 use crate::{Cell, Grid, NavError, Rect};
 pub use ability::SideProfile;
+pub use flight::Launch;
 pub use routes::SideRoutes;
 
 /// A level seen from the side, as its collision data. [`SideRoutes`] finds the ways through it.
