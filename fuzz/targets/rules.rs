@@ -25,7 +25,7 @@ fn check(input: &str) {
         let (actor, target) = (world.characters().first().copied(), world.units().pop());
         _ = world.query(text).map(|query| world.find_all(&query));
         let mut is_taken = world.apply_effects(actor, target, text).is_ok();
-        if let (Some(actor), Ok(_)) = (actor, world.evaluate(actor, text)) {
+        if let (Some(actor), Ok(_)) = (actor, world.evaluate(actor, None, text)) {
             // Waiting forecasts a condition, and achieving it lifts it into the planner.
             is_taken |= world.order(actor, format!("wait until {text}")).is_ok();
             let other = *world.characters().last().unwrap();

@@ -182,7 +182,7 @@ fn a_tribe_member_is_saved_in_a_scene_and_resumes_its_job_and_its_goals() {
     assert_eq!(loaded.item(ada, "wood"), Ok(3.into()));
     assert_eq!((loaded.at("Ada"), loaded.tribe_of(ada)), ("cliff 6,1".into(), Ok(Some(tribe))));
     assert!(stack(&loaded).is_empty() && loaded.scripts().is_empty());
-    assert_eq!(loaded.evaluate(None, "global.the_summons[Player]"), Ok(Some(2.into())));
+    assert_eq!(loaded.evaluate(None, None, "global.the_summons[Player]"), Ok(Some(2.into())));
 
     // Every other system had its part.
     let all = format!("{before:?}{after:?}");

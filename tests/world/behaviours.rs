@@ -112,7 +112,7 @@ fn wandering_keeps_to_its_bounds() {
         );
         world.must("Ada", "wander in pen");
         seen.insert(world.at("Ada"));
-        assert_eq!(world.evaluate(None, "Ada in pen").unwrap(), Some(1.into()));
+        assert_eq!(world.evaluate(None, None, "Ada in pen").unwrap(), Some(1.into()));
     }
     assert_eq!(seen.len(), 9);
 }

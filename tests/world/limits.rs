@@ -157,7 +157,7 @@ fn what_would_loop_without_taking_time_is_named() {
 #[test]
 fn arithmetic_gives_a_true_value_or_none() {
     let world = world("maps.m.size = '1x1'\nglobals = { half = 0.5, most = 9223372036854.775807 }");
-    let value = |text| world.evaluate(None, text).map_err(|error| error.to_string());
+    let value = |text| world.evaluate(None, None, text).map_err(|error| error.to_string());
     for missing in [
         "global.most + 0.000001",
         "-global.most - 0.000001",

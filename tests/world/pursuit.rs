@@ -102,7 +102,7 @@ fn move_to_wanders_until_a_way_opens_and_then_lingers_in_the_hotspot() {
         let mut spots = std::collections::BTreeSet::new();
         for _ in 0..60 {
             world.play("1s");
-            assert_eq!(world.evaluate(None, "Man in pen").unwrap(), Some(1.into()));
+            assert_eq!(world.evaluate(None, None, "Man in pen").unwrap(), Some(1.into()));
             spots.insert(world.at("Man"));
         }
         assert!(spots.len() > 2);

@@ -26,7 +26,7 @@ offers.buy = { takes = "1s", then = "self.gold -= 2; target.bread -= 1; self.bre
 "#;
 
 fn value(world: &World, text: &str) -> Option<String> {
-    world.evaluate(Some(world.id("Ada")), text).unwrap().map(|amount| amount.to_string())
+    world.evaluate(Some(world.id("Ada")), None, text).unwrap().map(|amount| amount.to_string())
 }
 
 #[test]
@@ -188,4 +188,20 @@ fn a_bare_offer_passes_over_a_stall_that_is_sold_out() {
     world.must("Ada", ["buy", "buy"]);
     assert_eq!(world.at("Ada"), "m 30,1");
     assert_eq!(world.cannot("Bram", "buy"), "a bin's range forbids target.bread -= 1");
+}
+
+#[test]
+fn an_expression_is_evaluated_about_a_target() {
+    let mut world = townsfolk::World::from_toml(
+        "maps.m.size = '3x1'
+        kinds.k = { speed = 1, bins.trust.keyed = true }
+        spawn = [{ kind = 'k', count = 2, at = 'm' }]",
+    )
+    .unwrap();
+    let [a, b] = [0, 1].map(|row| Some(world.characters()[row]));
+    world.apply_effects(a, b, "self.trust[target] = 7").unwrap();
+    assert_eq!(world.evaluate(a, b, "self.trust[target]"), Ok(Some(7.into())));
+    assert_eq!(world.evaluate(b, a, "self.trust[target]"), Ok(Some(0.into())));
+    world.despawn(b.unwrap()).unwrap();
+    assert!(world.evaluate(a, b, "1").is_err());
 }

@@ -22,7 +22,7 @@ fn it_takes_its_bins_bag_likings_and_beliefs() {
     let arrived = there.admit(&packed, "green").unwrap();
     assert_eq!(there.bins_of(arrived), here.bins_of(ada));
     assert_eq!(
-        there.evaluate(Some(arrived), "self.bag[bakery_key] + self.liking[Pip]"),
+        there.evaluate(Some(arrived), None, "self.bag[bakery_key] + self.liking[Pip]"),
         Ok(Some(33.into()))
     );
     let told = |world: &townsfolk::World, id| {

@@ -187,7 +187,7 @@ impl Run<'_> {
             known.extend([value.unwrap_or(word), piece[word.len()..].trim_start_matches('$')]);
             is_field = piece.ends_with('.');
         }
-        let value = self.world.evaluate(None, &known)?;
+        let value = self.world.evaluate(None, None, &known)?;
         Ok(value.ok_or_else(|| format!("`{known}` has no value"))?.to_string())
     }
 }

@@ -47,7 +47,7 @@ impl Source {
         }
         match world.query(name) {
             Ok(query) => Ok(Self::Count(query)),
-            Err(_) if name.contains('.') && world.evaluate(None, name).is_ok() => {
+            Err(_) if name.contains('.') && world.evaluate(None, None, name).is_ok() => {
                 Ok(Self::Expression)
             }
             Err(no_kind) => {
@@ -90,7 +90,7 @@ impl Totals {
         let ledger = std::cell::LazyCell::new(|| world.ledger());
         let values = self.columns.iter().map(|(name, source)| match source {
             Source::Bin => world.total(name),
-            Source::Expression => world.evaluate(None, name).map(Option::unwrap_or_default),
+            Source::Expression => world.evaluate(None, None, name).map(Option::unwrap_or_default),
             Source::Count(query) => Ok((world.find_all(query).len() as i32).into()),
             Source::Ledger(index, entry) => Ok(ledger.get(*index).map(entry).unwrap_or_default()),
         });

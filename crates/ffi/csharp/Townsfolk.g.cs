@@ -1199,11 +1199,11 @@ namespace Townsfolk
         public static extern FolkResult folk_set_link(FolkWorld* world, ulong id, byte* link, ulong to);
 
         /// <summary>
-        ///  The value of an expression of the rule language, with `actor`, which may be 0, as `self`. A truth
-        ///  is 1 or 0, and a missing value is NaN.
+        ///  The value of an expression of the rule language. `actor` is `self`; it and `target` may be 0. A
+        ///  truth is 1 or 0, and a missing value is NaN.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "folk_evaluate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern FolkResult folk_evaluate(FolkWorld* world, ulong actor, byte* expression, double* @out);
+        public static extern FolkResult folk_evaluate(FolkWorld* world, ulong actor, ulong target, byte* expression, double* @out);
 
         /// <summary>
         ///  Applies effects of the rule language, whole or not at all. `actor` is `self`; it and `target` may

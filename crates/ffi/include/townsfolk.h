@@ -3839,14 +3839,15 @@ FolkResult folk_links_of(struct FolkWorld *world,
 FolkResult folk_set_link(struct FolkWorld *world, FolkId id, const char *link, FolkId to);
 
 /**
- * The value of an expression of the rule language, with `actor`, which may be 0, as `self`. A truth
- * is 1 or 0, and a missing value is NaN.
+ * The value of an expression of the rule language. `actor` is `self`; it and `target` may be 0. A
+ * truth is 1 or 0, and a missing value is NaN.
  *
  * It keeps none of your pointers.
  * Any thread, but one call at a time for each world.
  */
 FolkResult folk_evaluate(struct FolkWorld *world,
                          FolkId actor,
+                         FolkId target,
                          const char *expression,
                          double *out);
 

@@ -393,12 +393,13 @@ pub unsafe extern "C" fn folk_set_link(
     unsafe { with(world, |world| Ok(world.set_link(thing(id)?, text(link, "link")?, maybe(to)?)?)) }
 }
 
-/// The value of an expression of the rule language, with `actor`, which may be 0, as `self`. A truth
-/// is 1 or 0, and a missing value is NaN.
+/// The value of an expression of the rule language. `actor` is `self`; it and `target` may be 0. A
+/// truth is 1 or 0, and a missing value is NaN.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn folk_evaluate(
     world: *mut FolkWorld,
     actor: FolkId,
+    target: FolkId,
     expression: *const c_char,
     out: *mut f64,
 ) -> FolkResult {
@@ -407,7 +408,7 @@ pub unsafe extern "C" fn folk_evaluate(
             answer(
                 out,
                 world
-                    .evaluate(maybe(actor)?, text(expression, "expression")?)?
+                    .evaluate(maybe(actor)?, maybe(target)?, text(expression, "expression")?)?
                     .map_or(f64::NAN, Amount::to_f64),
             )
         })

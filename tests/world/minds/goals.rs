@@ -134,7 +134,7 @@ fn asking_changes_nothing_and_mistakes_are_named() {
 #[test]
 fn a_typeset_minus_is_read_and_no_built_in_kind_is_suggested() {
     let world = world("kinds.hen = {}");
-    assert_eq!(world.evaluate(None, "3 – 1"), Ok(Some(2.into())));
+    assert_eq!(world.evaluate(None, None, "3 – 1"), Ok(Some(2.into())));
     let refusal = world.query("ghost").unwrap_err().to_string();
     assert!(refusal.contains("one of: hen, character"), "{refusal}");
 }

@@ -88,6 +88,6 @@ fn nearest_visible_hostile_is_a_target_for_any_verb() {
     world.apply_effects(Some(world.id("Osric")), None, "self.liking[Fox] += 60").unwrap();
     assert!(world.cannot("Osric", "face nearest visible hostile").contains("visible hostile"));
     world.must("Osric", "face nearest visible friendly");
-    let liking = world.evaluate(None, "Fox.liking[Osric]").unwrap();
+    let liking = world.evaluate(None, None, "Fox.liking[Osric]").unwrap();
     assert_eq!(liking, Some(0.into()), "liking is directed");
 }

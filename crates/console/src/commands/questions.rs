@@ -99,7 +99,7 @@ fn show(call: &mut Call<'_>) -> Outcome {
 
 fn print(call: &mut Call<'_>) -> Outcome {
     let expression = call.text()?;
-    let value = call.world.evaluate(call.console.player(), expression)?;
+    let value = call.world.evaluate(call.console.player(), None, expression)?;
     Ok(value.map_or("missing".into(), |value| value.to_string()))
 }
 

@@ -131,5 +131,5 @@ fn a_call_from_inside_another_is_refused() {
     let world =
         Owned::with(YARD, |def| (def.functions, def.function_count) = (&function, 1)).unwrap();
     slot.set(world.0);
-    assert_eq!(get(|out| unsafe { folk_evaluate(world.0, 0, c"meddle(1)".as_ptr(), out) }), 1.0);
+    assert_eq!(get(|out| unsafe { folk_evaluate(world.0, 0, 0, c"meddle(1)".as_ptr(), out) }), 1.0);
 }

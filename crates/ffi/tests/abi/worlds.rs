@@ -152,7 +152,7 @@ fn things_are_spawned_found_and_read_in_bulk() {
         ok(folk_set_link(w, ada, c"friend".as_ptr(), new));
         ok(folk_set_global(w, c"rain".as_ptr(), 0.1));
         assert_eq!(
-            get(|out| folk_evaluate(w, ada, c"self.friend.gold + global.rain".as_ptr(), out)),
+            get(|out| folk_evaluate(w, 0, ada, c"target.friend.gold + global.rain".as_ptr(), out)),
             9.1
         );
         ok(folk_despawn(w, new));

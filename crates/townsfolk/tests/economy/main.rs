@@ -34,7 +34,7 @@ impl Look for World {
     }
 
     fn value(&self, expression: &str) -> f64 {
-        self.evaluate(None, expression).unwrap().unwrap().to_f64()
+        self.evaluate(None, None, expression).unwrap().unwrap().to_f64()
     }
 
     fn count(&self, query: &str) -> usize {

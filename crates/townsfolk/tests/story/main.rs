@@ -91,7 +91,7 @@ impl Drive for World {
     }
 
     fn is(&self, condition: &str) -> bool {
-        self.evaluate(None, condition).unwrap() == Some(1.into())
+        self.evaluate(None, None, condition).unwrap() == Some(1.into())
     }
 
     fn effect(&mut self, effects: &str) {

@@ -44,7 +44,7 @@ fn a_bin_is_set_in_the_inspector() {
     let (mut window, _folder) = Window::of(YARD);
     window.fill("Amount of gold", "12");
     window.press(Key::Enter);
-    assert_eq!(window.world().evaluate(None, "Ada.gold"), Ok(Some(12.into())));
+    assert_eq!(window.world().evaluate(None, None, "Ada.gold"), Ok(Some(12.into())));
     window.shows("1 edit");
 }
 
@@ -71,7 +71,7 @@ fn a_saved_file_is_reloaded_and_a_broken_one_changes_nothing() {
             std::thread::sleep(Duration::from_millis(50));
             window.frames(1);
         }
-        assert_eq!(window.world().evaluate(None, "Ada.gold"), Ok(Some(7.into())));
+        assert_eq!(window.world().evaluate(None, None, "Ada.gold"), Ok(Some(7.into())));
         window.text()
     };
     let broken =

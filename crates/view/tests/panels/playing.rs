@@ -25,7 +25,7 @@ fn the_player_talks_finds_a_topic_follows_a_link_and_answers() {
     window.click("ghost");
     window.click("Go on");
     window.click("Gladly");
-    assert_eq!(window.world().evaluate(None, "Bram.gold"), Ok(Some(7.into())));
+    assert_eq!(window.world().evaluate(None, None, "Bram.gold"), Ok(Some(7.into())));
     window.click("Goodbye");
     window.shows("Bram: talk");
 }
