@@ -118,6 +118,12 @@ fn what_nobody_can_reach_is_warned_of() {
         found,
         ["5: no character can reach the door at m 4,0", "6: no character can reach `far`"]
     );
+    let found = problems(
+        "maps.m.size = '3x1'\nkinds = { k.speed = 1, chest.solid = true }\nhotspots.altar = 'm 2,0'\n\
+         spawn = [{ kind = 'k', at = 'm 0,0' }, { name = 'box', kind = 'chest', at = 'altar' }]",
+    );
+    let help = "`box` is solid and stands on it; go to that instead";
+    assert_eq!(found, [format!("3: no character can reach `altar` ({help})")]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The numbers that show which ends of doors belong together.
 
-use townsfolk::{Place, World};
+use townsfolk::{DoorInfo, Id, Place, World};
 
 /// The numbered ends of a picture's doors. No two are at one place.
 #[derive(Default)]
@@ -10,6 +10,8 @@ pub(crate) struct Mark {
     pub place: Place,
     pub number: u32,
     pub is_entrance: bool,
+    /// Two lifts may stand side by side, and are told apart by this.
+    thing: Option<Id>,
 }
 
 const MOST_NUMBERS: u32 = 99;
@@ -26,11 +28,14 @@ pub(crate) fn is_one_doorway(world: &World, a: Place, b: Place) -> bool {
 
 impl DoorMarks {
     /// Marks one direction of a door, while there are numbers left.
-    pub fn add(&mut self, world: &World, from: Place, to: Place) {
+    pub fn add(&mut self, world: &World, door: &DoorInfo) {
+        let DoorInfo { from, to, thing, .. } = *door;
         let marks = &mut self.0;
         let near = |end| {
-            let near = (0..marks.len()).filter(|&it| is_one_doorway(world, marks[it].place, end));
-            let mut near: Vec<_> = near.collect();
+            let is_near = |mark: &Mark| {
+                mark.place == end || mark.thing == thing && is_one_doorway(world, mark.place, end)
+            };
+            let mut near: Vec<_> = (0..marks.len()).filter(|&it| is_near(&marks[it])).collect();
             near.sort_by_key(|&it| marks[it].place != end);
             near
         };
@@ -52,7 +57,7 @@ impl DoorMarks {
         }
         for (place, shared) in [from, to].into_iter().zip(shared) {
             if shared.is_none() && marks.len() < MOST_MARKS {
-                marks.push(Mark { place, number, is_entrance: place == from });
+                marks.push(Mark { place, number, is_entrance: place == from, thing });
             }
         }
     }
@@ -72,17 +77,26 @@ mod tests {
                 { between = ["m 0,0", "m 0,2", "m 0,4"] },
                 { from = "m 2,4", to = "n 2,0" },
                 { from = "m 3,4", to = "n 3,0" },
+                { name = "goods lift", between = ["m 1,0", "m 1,2"] },
             ]"#,
         )
         .unwrap();
         let mut marks = DoorMarks::default();
-        world.doors().iter().for_each(|door| marks.add(&world, door.from, door.to));
+        world.doors().iter().for_each(|door| marks.add(&world, door));
         let tell = |it: &Mark| {
             format!("{} {} {}", world.describe(it.place).unwrap(), it.number, it.is_entrance)
         };
         assert_eq!(
             marks.0.iter().map(tell).collect::<Vec<_>>(),
-            ["m 0,0 1 true", "m 0,2 1 true", "m 0,4 1 true", "m 2,4 2 true", "n 2,0 2 false"]
+            [
+                "m 0,0 1 true",
+                "m 0,2 1 true",
+                "m 0,4 1 true",
+                "m 2,4 2 true",
+                "n 2,0 2 false",
+                "m 1,0 3 true",
+                "m 1,2 3 true"
+            ]
         );
     }
 

@@ -59,7 +59,10 @@ impl<'a> Picture<'a> {
                 // A name may not run on into the next map of a sheet that is seen from afar.
                 let name = panel.name(self.world);
                 let size = 16.0 * (panel.size().x + Panel::GAP) / self.surface.width_of(name, 16.0);
-                self.surface.text(name, title, size.clamp(9.0, 16.0).floor(), [heading, 0]);
+                let size = size.clamp(9.0, 16.0).floor();
+                self.surface.text(name, title, size, [heading, 0]);
+                let corner = Vec2::new(self.surface.width_of(name, size), size / 2.0);
+                self.taken.push([title - Vec2::Y * corner.y, title + corner]);
                 ground::tiles(self.world, self.surface, panel, self.view);
             }
         }
@@ -219,7 +222,7 @@ impl<'a> Picture<'a> {
             } else if door.from.position.distance(door.to.position) > 2.0
                 || !is_one_doorway(world, door.from, door.to)
             {
-                marks.add(world, door.from, door.to);
+                marks.add(world, &door);
             }
         }
         for mark in marks.0 {

@@ -242,10 +242,22 @@ fn warn_of_the_unreachable(
                 report.warning(door.span, format!("no character can reach the door at {place}"));
             }
         }
+        let solid_units: Vec<_> = world.of_kinds(|kind| kind.blocks).collect();
         for &(hotspot, span) in hotspots {
-            if survey.state.site(hotspot).is_some_and(|site| !is_reached(site)) {
-                let name = survey.state.label(hotspot);
-                report.warning(span, format!("no character can reach `{name}`"));
+            let Some(site) = survey.state.site(hotspot).filter(|&site| !is_reached(site)) else {
+                continue;
+            };
+            let name = survey.state.label(hotspot);
+            let warning = report.warning(span, format!("no character can reach `{name}`"));
+            let covers = |&unit: &Id| {
+                let it = survey.state.site(unit);
+                it.is_some_and(|it| {
+                    it.place.map == site.place.map && it.area.contains(site.place.point.cell())
+                })
+            };
+            if let Some(unit) = solid_units.iter().copied().find(covers) {
+                let unit = survey.state.label(unit);
+                warning.advise(format!("`{unit}` is solid and stands on it; go to that instead"));
             }
         }
     });

@@ -233,7 +233,12 @@ impl World {
 
     /// The value of an expression of the rule language, with `actor` as `self` and `target` as
     /// `target`. A truth is 1 or 0, and a missing value is `None`.
-    pub fn evaluate(&self, actor: Option<Id>, target: Option<Id>, expression: &str) -> Result<Option<Amount>, Error> {
+    pub fn evaluate(
+        &self,
+        actor: Option<Id>,
+        target: Option<Id>,
+        expression: &str,
+    ) -> Result<Option<Amount>, Error> {
         actor.into_iter().chain(target).try_for_each(|id| self.living(id).map(drop))?;
         let code = self.store.state.words.number(expression).map_err(Error::mistake)?;
         let dice = self.store.state.command_dice(Purpose::Host);

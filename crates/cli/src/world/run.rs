@@ -96,7 +96,7 @@ pub struct Args {
     /// How often to take the totals [default: 200 times in the run]
     #[arg(long, value_name = "TIME", value_parser = duration, requires = "totals")]
     every: Option<String>,
-    /// Explain a character, a unit or a door at the end, by its name or a label such as "hen #12"
+    /// Explain a character, a unit or a door at the end, by its name, its kind or a label such as "hen #12"
     #[arg(long, value_name = "NAME")]
     why: Vec<String>,
 }
@@ -118,7 +118,12 @@ pub fn run(args: &Args) -> Result<Output> {
         reset.iter().for_each(|what| note(format_args!("warning: {what}")));
     }
     let ticks = args.ticks.map_or_else(|| world.ticks_in(&args.duration), Ok)?;
-    let asked = args.why.iter().map(|name| world.find(name)).collect::<Result<Vec<_>, _>>()?;
+    let first_of_kind = |name| world.find_all(&world.query(name).ok()?).first().copied();
+    let asked = args
+        .why
+        .iter()
+        .map(|name| world.find(name).or_else(|error| first_of_kind(name).ok_or(error)));
+    let asked = asked.collect::<Result<Vec<_>, _>>()?;
     let scope = Scope::named(&world, &args.map, &args.layer)?;
     let sheet = |world: &World, trails: &Trails, width| {
         Sheet::new(world, &scope, trails, args.width.unwrap_or(width))

@@ -138,4 +138,5 @@ fn a_run_moves_the_hosts_bodies_and_explains_one_by_its_label() {
     let label = said[0]["who"].as_str().unwrap();
     let output = desk.command("run w.toml --why").arg(label).output().unwrap();
     assert!(String::from_utf8(output.stdout).unwrap().contains("wait 1d"));
+    assert!(desk.json("run w.toml --why imp")["why"][label].as_str().unwrap().contains("wait 1d"));
 }
