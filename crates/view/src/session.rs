@@ -5,7 +5,7 @@ use std::{
 };
 
 use anyhow::Result;
-use townsfolk::{Events, Id, MapId, Order, Place, Vec2, What, World, WorldBuilder};
+use townsfolk::{Events, Id, MapId, Order, Place, Vec2, World, WorldBuilder};
 use townsfolk_console::{Console, stand_in_for_host};
 use townsfolk_draw::Speech;
 
