@@ -310,3 +310,26 @@ fn a_lift_takes_each_rider_to_its_floor_in_one_ride() {
     assert!(why(&world).starts_with("closed"));
     assert!(world.find(&clerk.replace("clerk", "cook")).is_err());
 }
+
+#[test]
+fn lifts_of_one_name_serve_one_line_and_a_lift_has_at_most_64_stops() {
+    let mut world = world(
+        r#"maps = { a.size = "3x1", b.size = "3x1" }
+        kinds.clerk = { speed = 1, behaviour = ["go to b", "wait 1d"] }
+        spawn = [{ kind = "clerk", count = 3, at = "a 0,0" }, { kind = "clerk", count = 3, at = "a 2,0" }]
+        doors = [
+            { name = "lifts", between = ["a 0,0", "b 0,0"], capacity = 4, cost = 5 },
+            { name = "lifts", between = ["a 2,0", "b 2,0"], capacity = 4, cost = 5 },
+        ]"#,
+    );
+    world.play("1s");
+    let why = world.why(world.id("lifts")).unwrap().to_string();
+    assert_eq!(why.trim(), "open, with 4 passing and 2 in line");
+
+    let tower = |stops: u32| {
+        let stops: Vec<_> = (0..stops).map(|y| format!("m 0,{y}")).collect();
+        World::from_toml(&format!("maps.m.size = '1x70'\ndoors = [{{ between = {stops:?} }}]"))
+    };
+    assert_eq!(tower(64).unwrap().doors().len(), 64 * 63);
+    assert!(tower(65).unwrap_err().to_string().contains("at most 64 stops"));
+}
