@@ -134,3 +134,15 @@ fn a_goal_in_the_air_means_the_floor_below_it() {
         assert_eq!(world.at("Ada"), end);
     }
 }
+
+#[test]
+fn painted_tiles_open_walls_as_well_as_build_them() {
+    let world = world(
+        r#"
+        maps = { opened.rows = ".#.", built.rows = "..." }
+        tiles = { "opened 1,0" = "floor", "built 1,0" = "wall" }
+        "#,
+    );
+    let middle = |map| world.tile(world.map(map).unwrap(), (1, 0).into());
+    assert_eq!([middle("opened"), middle("built")], [Some("floor"), Some("wall")]);
+}

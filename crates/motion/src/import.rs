@@ -1,6 +1,10 @@
 //! Puts the geography together from a world's sections and the level files that they name.
 
-use std::{collections::HashMap, io, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    io,
+    sync::Arc,
+};
 
 use townsfolk_lang::{Def, Entry, Field, Names, Report, Shape, Span, Vocabulary, fold};
 use townsfolk_levels::{Level, Levels, Mapping, Origin, Property, Spawn, Spot, Tile, View};
@@ -234,7 +238,7 @@ impl Sections {
         }
         let Geography { mut base, atlas, edits, .. } = geography;
         if let Some(base) = Arc::get_mut(&mut base) {
-            for &map in edits.dirty.keys() {
+            for map in edits.tiles.keys().map(|&(map, _)| map).collect::<BTreeSet<_>>() {
                 let grid = atlas.grid(map).cloned().map(Into::into);
                 if let Some(cells) = grid.or_else(|| atlas.side_view(map).cloned().map(Into::into))
                 {
