@@ -15,7 +15,7 @@ use rand_xoshiro::{
 use townsfolk::{IVec2, MapId, Place, Vec2, World};
 use townsfolk_gen::City;
 
-use crate::Side;
+use crate::setting::Side;
 
 type Cell = [u16; 2];
 

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use allocation_counter::measure;
 use townsfolk::{Id, MapId, World};
-use townsfolk_bench_city::{berlin, city, load};
+
+use crate::setting::{berlin, city, load};
 
 const CHARACTERS: usize = 10_000;
 const CARRIERS: u32 = 2_000;

@@ -1,8 +1,5 @@
 //! The city with everything on, beside the baseline that only commutes: characters with minds, as
 //! many carriers, and a wall built or removed every second. Every position is read after each step.
-//!
-//! `TOWNSFOLK_DATA=DIR cargo bench -p townsfolk-bench-city --bench everything -- [day] [threads]`
-//! runs the parts named, or both.
 
 use std::{hint::black_box, time::Instant};
 
@@ -11,9 +8,12 @@ use rand_xoshiro::{
     rand_core::{Rng, SeedableRng},
 };
 use townsfolk::{Area, EventFilter, IVec2, Vec2, World};
-use townsfolk_bench_city::{Baseline, Plan, Side, berlin, city, load, row};
 use townsfolk_gen::City;
-use townsfolk_nav::Grid;
+
+use crate::{
+    baseline::{Baseline, Plan},
+    setting::{Side, berlin, city, load, row},
+};
 
 const HOUR: usize = 1_800;
 
@@ -73,8 +73,10 @@ fn time(side: &mut impl Side, steps: usize) -> f64 {
     started.elapsed().as_secs_f64() * 1e3 / steps as f64
 }
 
-fn time_a_day(streets: &Grid) {
+/// Times a whole day on one thread.
+pub fn run(has_baseline: bool) {
     const COUNT: usize = 50_000;
+    let streets = &berlin();
     let (mut ours, started) = (Building::new(city(streets, COUNT), COUNT), Instant::now());
     ours.world.time_stages(move || started.elapsed().as_secs_f64() * 1e3);
     let mean = time(&mut ours, 24 * HOUR);
@@ -83,45 +85,39 @@ fn time_a_day(streets: &Grid) {
     for stage in ours.world.stage_costs() {
         row(stage.name, &format!("{:.3}", stage.total / (24 * HOUR) as f64), "", "");
     }
+    row("mean step, ms", &format!("{mean:.3}"), "", "");
+    if !has_baseline {
+        return;
+    }
     let plan = Plan::of(&load(&city(streets, COUNT)));
     let mut baseline = Baseline::new(&plan, plan.sweep(), COUNT);
     time(&mut baseline, 10 * HOUR);
     let theirs = time(&mut baseline, 2 * HOUR);
-    row("mean step, ms", &format!("{mean:.3}"), &format!("{theirs:.3}"), "");
+    row("mean step of commuters, ms", "", &format!("{theirs:.3}"), "");
     row("times as fast as the baseline", &format!("{:.2}", theirs / mean), "", "at least 2");
 }
 
 /// Takes the same steps, as all leave for work, on one thread and on two. The streets are generated,
 /// so that they grow with the economy.
-fn compare_threads(count: usize, target: &str) {
+pub fn compare_threads(count: usize) {
     let mut ours = Building::new(City::new(count as u32).seed(1), count);
-    let (start, dice) = (ours.world.snapshot(), ours.dice.clone());
-    let [one, two] = [1, 2].map(|threads| {
+    let (start, dice, clock) = (ours.world.snapshot(), ours.dice.clone(), Instant::now());
+    // One thread goes first and last, so that a drift in the machine's speed favours neither.
+    let runs = [1, 2, 2, 1].map(|threads| {
         ours.world.rewind(&start).unwrap();
         (ours.dice, ours.walls) = (dice.clone(), Vec::new());
         ours.world.set_threads(threads);
-        (time(&mut ours, HOUR / 2), ours.world.hash())
+        time(&mut ours, 30);
+        ours.world.time_stages(move || clock.elapsed().as_secs_f64() * 1e3);
+        let steps = (150_000_000 / count).min(HOUR * 4);
+        let mean = time(&mut ours, steps);
+        let stages = ours.world.stage_costs().into_iter().filter(|stage| stage.total > 0.0);
+        let stages = stages.map(|it| format!("{} {:.2}", it.name, it.total / steps as f64));
+        println!("{threads} threads: {mean:.3} ms; {}", stages.collect::<Vec<_>>().join(", "));
+        (mean, ours.world.hash())
     });
-    assert_eq!(one.1, two.1);
-    let figure = format!("{:.2}", one.0 / two.0);
-    row(
-        &format!("{count}: two threads over one"),
-        &figure,
-        "",
-        &format!("{target}; {:.2} ms on one", one.0),
-    );
-}
-
-fn main() {
-    let named: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let (streets, wants) =
-        (berlin(), |part: &str| named.is_empty() || named.iter().any(|it| it == part));
-    if wants("day") {
-        time_a_day(&streets);
-    }
-    if wants("threads") {
-        compare_threads(5_000, "at least 1");
-        compare_threads(50_000, "at least 1");
-        compare_threads(500_000, "at least 1.5");
-    }
+    assert!(runs.iter().all(|run| run.1 == runs[0].1));
+    let gain = (runs[0].0 + runs[3].0) / (runs[1].0 + runs[2].0);
+    let target = if count < 500_000 { "at least 1" } else { "at least 1.5" };
+    row(&format!("{count}: two threads over one"), &format!("{gain:.2}"), "", target);
 }

@@ -1,16 +1,12 @@
 //! How saves and snapshots grow with a city, on one thread. Times are the thread's CPU time.
-//!
-//! `TOWNSFOLK_DATA=DIR cargo bench -p townsfolk-bench-city --bench saves` prints every figure beside
-//! its target. With `-- soak` it runs the [soak](soak) instead.
-
-mod soak;
 
 use std::hint::black_box;
 
 use allocation_counter::measure;
 use cpu_time::ThreadTime;
 use townsfolk::World;
-use townsfolk_bench_city::{berlin, city, load};
+
+use crate::setting::{berlin, city, load};
 
 /// The median milliseconds of so many runs.
 fn median(runs: usize, mut run: impl FnMut()) -> f64 {
@@ -64,10 +60,7 @@ fn time_snapshots(name: &str, mut world: World) {
     println!("{name:<18}{size:6.1}{copying:9.2}{taking:13.2}{rewinding:11.2}   {ratios:.1?}");
 }
 
-fn main() {
-    if std::env::args().any(|argument| argument == "soak") {
-        return soak::run();
-    }
+pub fn run() {
     time_saves();
     println!(
         "\n50,000                MB  copy ms  snapshot ms  rewind ms   over the copy, at most 5"

@@ -1,10 +1,7 @@
 //! What the benchmarks of the city share.
 
-mod baseline;
-
 use std::path::Path;
 
-pub use baseline::{Baseline, Plan};
 use townsfolk::{Vec2, What, World};
 use townsfolk_gen::City;
 use townsfolk_levels::OctileMap;

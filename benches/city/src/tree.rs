@@ -13,7 +13,8 @@ use rand_xoshiro::{
     rand_core::{Rng, SeedableRng},
 };
 use townsfolk::{EventFilter, World};
-use townsfolk_bench_city::row;
+
+use crate::setting::row;
 
 const WARM_UP: usize = 2_700;
 const TIMED: usize = 3_600;

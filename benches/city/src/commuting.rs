@@ -1,14 +1,15 @@
 //! The commuting city beside a hand-written baseline, on one thread.
-//!
-//! `TOWNSFOLK_DATA=DIR cargo bench -p townsfolk-bench-city --bench city` prints every figure beside its target.
-//! `CITY=ours` leaves out the baseline, for profiling.
 
 use std::{hint::black_box, time::Instant};
 
 use allocation_counter::measure;
 use criterion::Criterion;
 use townsfolk::Vec2;
-use townsfolk_bench_city::{Baseline, Plan, Side, WARM_UP, berlin, city, load, row};
+
+use crate::{
+    baseline::{Baseline, Plan},
+    setting::{Side, WARM_UP, berlin, city, load, row},
+};
 
 const CHARACTERS: usize = 50_000;
 /// Two minutes of play.
@@ -73,11 +74,8 @@ impl<S: Side> Warm<S> {
     }
 }
 
-fn main() {
+pub fn run(has_baseline: bool) {
     let streets = berlin();
-    let part = std::env::var("CITY").unwrap_or("all".into());
-    assert!(["ours", "all"].contains(&&*part), "CITY is ours or all");
-
     let warm = |characters| Warm::new(characters, |count| load(&city(&streets, count)));
     let mut ours = warm(CHARACTERS);
     let (before, figures, after) = (ours.side.work(), ours.time(), ours.side.work());
@@ -86,7 +84,7 @@ fn main() {
     let column = ours.column(&figures, &warm(0));
 
     let (mut theirs, mut ratio) = (<[String; 6]>::default(), None);
-    if part == "all" {
+    if has_baseline {
         let plan = Plan::of(&ours.side);
         let config = plan.sweep();
         println!("The baseline uses {config:?}");
@@ -96,7 +94,8 @@ fn main() {
         theirs = baseline.column(&slower, &warm(0));
         ratio = Some(slower.mean_ms / figures.mean_ms);
 
-        let mut criterion = Criterion::default().configure_from_args();
+        // It keeps each run's distribution, and says whether the next differs.
+        let mut criterion = Criterion::default();
         criterion.bench_function("city/townsfolk", |bencher| bencher.iter(|| ours.step()));
         criterion.bench_function("city/baseline", |bencher| bencher.iter(|| baseline.step()));
     }

@@ -1,17 +1,16 @@
-//! The city with minds beside the baseline that only commutes, and a shared behaviour beside
-//! `bonsai-bt`, on one thread. Times are the thread's CPU time.
-//!
-//! `TOWNSFOLK_DATA=DIR cargo bench -p townsfolk-bench-city --bench minds` prints every figure
-//! beside its target. `MINDS=ours`, `city` or `tree` runs only that part.
-
-mod tree;
+//! The city with minds beside the baseline that only commutes, on one thread. Times are the thread's
+//! CPU time.
 
 use std::hint::black_box;
 
 use allocation_counter::measure;
 use cpu_time::ThreadTime;
 use townsfolk::{Work, World};
-use townsfolk_bench_city::{Baseline, Plan, Side, berlin, city, load, row};
+
+use crate::{
+    baseline::{Baseline, Plan},
+    setting::{Side, berlin, city, load, row},
+};
 
 const CHARACTERS: usize = 50_000;
 /// The steps of a game hour, and of a day.
@@ -49,7 +48,7 @@ fn warm(characters: usize) -> (World, f64) {
     (world.unwrap(), heap.bytes_current as f64)
 }
 
-fn compare_cities(has_baseline: bool) {
+pub fn run(has_baseline: bool) {
     let (mut world, bytes) = warm(CHARACTERS);
     let (start, mut work) = (world.tick(), vec![world.work()]);
     let times = time(&mut world, DAY, |world| work.push(world.work()));
@@ -107,16 +106,5 @@ fn compare_cities(has_baseline: bool) {
             "",
             "at least 4",
         );
-    }
-}
-
-fn main() {
-    let part = std::env::var("MINDS").unwrap_or("all".into());
-    assert!(["ours", "city", "tree", "all"].contains(&&*part), "MINDS is ours, city, tree or all");
-    if part != "tree" {
-        compare_cities(part != "ours");
-    }
-    if part == "tree" || part == "all" {
-        [15, 1].into_iter().for_each(|pace| tree::compare(CHARACTERS, pace));
     }
 }

@@ -1,14 +1,15 @@
 //! How the step of the commuting city grows from 1,000 characters to 1,000,000, beside the baseline,
 //! on one thread. Times are the thread's CPU time, with every position read.
-//!
-//! `TOWNSFOLK_DATA=DIR cargo bench -p townsfolk-bench-city --bench growth [-- CHART.svg]`
-
-mod chart;
 
 use std::hint::black_box;
 
 use cpu_time::ThreadTime;
-use townsfolk_bench_city::{Baseline, Plan, Side, WARM_UP, berlin, city, load, row};
+
+use crate::{
+    baseline::{Baseline, Plan},
+    chart,
+    setting::{Side, WARM_UP, berlin, city, load, row},
+};
 
 const SIZES: [usize; 6] = [1_000, 10_000, 50_000, 150_000, 500_000, 1_000_000];
 /// The baseline would take an hour to warm a large city up. So each of those is filled with copies
@@ -29,7 +30,7 @@ fn time(side: &mut impl Side, steps: usize) -> f64 {
     started.elapsed().as_secs_f64() * 1e3 / steps as f64
 }
 
-fn main() {
+pub fn run(chart: Option<&String>) {
     let streets = berlin();
     let plan = Plan::of(&load(&city(&streets, SAMPLE)));
     let config = plan.sweep();
@@ -66,7 +67,7 @@ fn main() {
     });
     let growth = format!("{:.1}", figures[4][1] / figures[2][1]);
     row("500,000 characters over 50,000", &growth, "", "at most 20");
-    if let Some(file) = std::env::args().skip(1).find(|word| !word.starts_with('-')) {
-        chart::draw(&file, &figures).unwrap();
+    if let Some(file) = chart {
+        chart::draw(file, &figures).unwrap();
     }
 }
