@@ -8,9 +8,10 @@ use townsfolk_store::{EventKind, Failure, FailureKind, Id, Kind, Source, Ticket,
 use crate::{
     News,
     binding::has_line,
+    looking::look,
     mind::Frame,
     runner::{DONE, Flow, Runner},
-    senses::{Reach, Stimulus, look},
+    senses::{Reach, Stimulus},
     tree::{Act, Action, Doer, hosting, offering},
 };
 

@@ -19,6 +19,7 @@ mod goals;
 mod library;
 mod lifting;
 mod lints;
+mod looking;
 mod machine;
 mod means;
 mod mind;

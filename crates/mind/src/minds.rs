@@ -1,10 +1,11 @@
 use townsfolk_motion::{Bodies, Router, Survey, Target};
 use townsfolk_nav::Place;
-use townsfolk_store::{Channel, Id, Purpose, Question, State, Timer, Topic, fetch};
+use townsfolk_store::{Channel, Id, Purpose, Question, State, Threads, Timer, Topic, fetch};
 
 use crate::{
     Deliberator, Library, Mind, News, Verdict,
     achieve::achieving,
+    looking::Lookout,
     outlook::Outlook,
     runner::Runner,
     senses::Stimulus,
@@ -20,7 +21,9 @@ pub struct Minds {
     pub(crate) desk: Desk,
     budget: usize,
     /// Scratch: the rows to run.
-    rows: Vec<usize>,
+    pub(crate) rows: Vec<usize>,
+    /// Scratch, for each thread.
+    pub(crate) lookouts: Vec<Lookout>,
 }
 
 /// What running minds leave for afterwards, and their scratch space.
@@ -32,12 +35,14 @@ pub(crate) struct Desk {
     pub stimuli: Vec<Stimulus>,
     pub router: Router,
     pub near: Vec<(Id, Place)>,
+    pub lookout: Lookout,
 }
 
 impl Minds {
     /// Minds that run a library's behaviours, of which timers wake at most `budget` in a step.
     pub fn new(library: Library, budget: usize) -> Self {
-        Self { library, budget, news: Vec::new(), desk: Desk::default(), rows: Vec::new() }
+        let (news, desk, rows, lookouts) = Default::default();
+        Self { library, budget, news, desk, rows, lookouts }
     }
 
     /// Gives a new character, whose links are set, what its kind is born with.
@@ -69,9 +74,10 @@ impl Minds {
         minds: &mut [Mind],
         due: &[Timer],
         purpose: Purpose,
+        threads: &Threads,
     ) -> usize {
         if self.library.has_senses {
-            self.run_beats(bodies, minds, due);
+            self.run_beats(bodies, minds, due, threads);
         }
         let mut stirred = std::mem::take(&mut bodies.state.stirred);
         let state = &*bodies.state;
@@ -113,18 +119,6 @@ impl Minds {
             state.wheel.set(minds[row].wake, Timer::new(state.agents()[row], Channel::Mind));
         }
         self.rows.truncate(self.budget);
-    }
-
-    fn run_beats(&mut self, bodies: &mut Bodies<'_>, minds: &mut [Mind], due: &[Timer]) {
-        let (mut rows, state) = (std::mem::take(&mut self.rows), &*bodies.state);
-        let timers = due.iter().filter(|timer| timer.channel() == Channel::Sense);
-        rows.extend(
-            timers.filter_map(|timer| state.row_at(timer.index())).filter(|&row| row < minds.len()),
-        );
-        state.sort_fairly(&mut rows);
-        bodies.fetch_journeys(&rows);
-        rows.drain(..).for_each(|row| self.beat(row, &mut minds[row], bodies));
-        self.rows = rows;
     }
 
     fn clear_desk(&mut self) {

@@ -1,4 +1,4 @@
-//! Looking about on a beat, and hearing: how beliefs come from the world.
+//! What a kind notices and how often, what is in sight, and hearing.
 
 use std::sync::Arc;
 
@@ -9,14 +9,7 @@ use townsfolk_store::{
     Assumptions, Believer, Channel, Fact, Id, Kind, KindId, Purpose, Source, State, Timer,
 };
 
-use crate::{
-    Cast, Library, Mind, Minds,
-    compile::Compiler,
-    minds::Desk,
-    outlook::Outlook,
-    reactions::Cue,
-    telling::{self, EARSHOT},
-};
+use crate::{Cast, Mind, Minds, compile::Compiler, minds::Desk, outlook::Outlook, reactions::Cue};
 
 /// A kind's `beliefs`.
 pub(crate) const BELIEFS: Shape = Shape::Either(&[
@@ -61,7 +54,7 @@ pub(crate) struct Watchfulness {
     /// In beats.
     gossips: Option<u64>,
     pub garbles: Amount,
-    notices_characters: bool,
+    pub notices_characters: bool,
     knows: Vec<Result<Target, Choice>>,
 }
 
@@ -79,9 +72,6 @@ pub(crate) enum Reach {
     /// A noise, with its range in cells.
     Around(Place, f64),
 }
-
-/// The most units and characters that one look takes in. They are the nearest.
-const MOST_SEEN: [usize; 2] = [8, 4];
 
 impl Compiler<'_> {
     /// Reads a kind's `beliefs`. One that `reacts` to what it sees looks about without them too.
@@ -169,6 +159,11 @@ impl Watchfulness {
         self.phase(id, tick).is_multiple_of(self.every)
     }
 
+    /// Whether the beat of this tick is one on which it gossips.
+    pub fn gossips_at(&self, id: Id, tick: u64) -> bool {
+        self.gossips.is_some_and(|beats| (self.phase(id, tick) / self.every).is_multiple_of(beats))
+    }
+
     pub fn set_timer(&self, id: Id, state: &mut State) {
         let next = state.tick + self.every - self.phase(id, state.tick) % self.every;
         state.wheel.set(next, Timer::new(id, Channel::Sense));
@@ -203,56 +198,6 @@ impl Watchfulness {
     }
 }
 
-/// Has a believer take in what it can see.
-pub(crate) fn look(row: usize, library: &Library, bodies: &mut Bodies<'_>, desk: &mut Desk) {
-    let (id, here) = (bodies.state.agents()[row], bodies.survey().place(row));
-    let Some((kind, believer)) = bodies.state.kind_id(id).zip(bodies.state.believer(id)) else {
-        return;
-    };
-    let (sight, fade) = (bodies.state.kinds[kind.index()].senses.sight, believer.fade);
-    bodies.state.forget_after(id, fade);
-    let of_characters =
-        library.nature(kind).watchfulness.as_ref().is_some_and(|it| it.notices_characters);
-    for (are_characters, most) in
-        [false, true].into_iter().zip(MOST_SEEN).take(1 + usize::from(of_characters))
-    {
-        if are_characters {
-            bodies.take_census();
-            bodies.survey().neighbours(here, sight, &mut desk.near);
-            notice_absences(row, bodies, &desk.near);
-        } else {
-            bodies.survey_units(&library.noticed_units);
-            bodies.survey().units_near(here, sight, &mut desk.near);
-        }
-        let mut left = most;
-        for &(thing, place) in &desk.near {
-            if left > 0
-                && bodies.state.noticed(id, thing).is_some()
-                && bodies.survey().can_see(row, place)
-            {
-                bodies.state.observe(id, thing, place, Source::Seen);
-                left -= 1;
-            }
-        }
-    }
-}
-
-/// A character that sees where it thought someone was, and not them, thinks so no longer.
-fn notice_absences(row: usize, bodies: &mut Bodies<'_>, near: &[(Id, Place)]) {
-    let (survey, id) = (bodies.survey(), bodies.state.agents()[row]);
-    let here = survey.place(row).map;
-    let memories = survey.state.memories(id).iter().filter(|memory| memory.strength > 0);
-    let absent: smallvec::SmallVec<[_; 4]> = memories
-        .filter(|memory| {
-            matches!(memory.fact, Fact::Place(place) if place.map == here && survey.can_see(row, place))
-                && survey.state.row(memory.about).is_some()
-                && !near.iter().any(|&(other, at)| other == memory.about && survey.can_see(row, at))
-        })
-        .map(|memory| memory.about)
-        .collect();
-    bodies.state.doubt(id, |memory| memory.fact.bin().is_none() && absent.contains(&memory.about));
-}
-
 /// Fills `out` with the things of a choice that a character can see, nearest first.
 pub(crate) fn in_sight(
     outlook: &Outlook<'_>,
@@ -285,51 +230,6 @@ pub(crate) fn in_sight(
 }
 
 impl Minds {
-    /// A character's beat: it looks, reacts to what it sees, and now and then gossips.
-    pub(crate) fn beat(&mut self, row: usize, mind: &mut Mind, bodies: &mut Bodies<'_>) {
-        let (library, desk, id) = (&self.library, &mut self.desk, bodies.state.agents()[row]);
-        let Some(nature) = bodies.state.kind_id(id).map(|kind| library.nature(kind)) else {
-            return;
-        };
-        let is_due = |habits: &&Watchfulness| habits.is_due(id, bodies.state.tick);
-        let Some(habits) = nature.watchfulness.as_ref().filter(is_due) else { return };
-        habits.set_timer(id, bodies.state);
-        look(row, library, bodies, desk);
-        let beats = habits.phase(id, bodies.state.tick) / habits.every;
-        let gossips = habits.gossips.is_some_and(|period| beats.is_multiple_of(period));
-        if !gossips && nature.reactions.is_empty() {
-            return;
-        }
-        let dice = &bodies.state.dice(id, Purpose::Sense);
-        for (index, reaction) in nature.reactions.iter().enumerate() {
-            let Cue::Sight(choice) = &reaction.cue else { continue };
-            bodies.take_census();
-            in_sight(
-                &Outlook { library, mind, survey: bodies.survey(), id, dice },
-                None,
-                choice,
-                &mut desk.near,
-            );
-            if desk
-                .near
-                .iter()
-                .any(|seen| mind.react((index, reaction), (row, Some(seen.0)), library, bodies))
-            {
-                bodies.state.stirred.push(id);
-            }
-        }
-        if gossips {
-            bodies.take_census();
-            let survey = bodies.survey();
-            let listens = |other, place| {
-                telling::confides(survey.state, id, other) && survey.sees(row, place)
-            };
-            if let Some(other) = survey.any_neighbour(row, EARSHOT, dice, &mut desk.near, listens) {
-                telling::gossip(bodies, library, [id, other], 1, dice);
-            }
-        }
-    }
-
     /// Lets the signals and noises that are pending reach those that they can.
     pub(crate) fn deliver(&mut self, bodies: &mut Bodies<'_>, minds: &mut [Mind]) {
         let (library, Desk { stimuli, near, .. }) = (&self.library, &mut self.desk);

@@ -9,9 +9,9 @@ use townsfolk_store::{
 };
 
 use crate::{
+    looking::look,
     mind::Frame,
     runner::{DONE, Flow, HORIZON, Runner},
-    senses::look,
     tree::{IfBarred, Walk, walking::*},
 };
 

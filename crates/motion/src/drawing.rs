@@ -3,11 +3,9 @@
 //! Each leg is mirrored as floats in four narrow columns, so that all positions come out of one
 //! vectorised pass. The mirror follows from the leg, and nothing in the simulation reads it.
 
-use std::ops::Range;
-
 use glam::Vec2;
 use townsfolk_nav::{MapId, Point};
-use townsfolk_store::{Channel, Store};
+use townsfolk_store::{Channel, Store, Threads};
 
 use crate::{
     Motion, Survey,
@@ -75,6 +73,19 @@ fn along(origin: Origin, velocity: Velocity, since: Since, tick: u64, blend: f32
     origin.0 + velocity.0 * ((tick as u32).wrapping_sub(since.0) as i32 as f32 + blend)
 }
 
+fn along_all(
+    origins: &[Origin],
+    velocities: &[Velocity],
+    since: &[Since],
+    tick: u64,
+    blend: f32,
+    out: &mut [Vec2],
+) {
+    for (out, ((&o, &v), &since)) in out.iter_mut().zip(origins.iter().zip(velocities).zip(since)) {
+        *out = along(o, v, since, tick, blend);
+    }
+}
+
 impl Strokes<'_> {
     /// Reads each column of a row, for [`fetch`](townsfolk_store::fetch).
     #[inline]
@@ -94,24 +105,25 @@ impl Strokes<'_> {
 }
 
 impl Motion {
-    /// The position of each agent in some rows, at `blend` of the way to the next tick.
-    pub fn positions(&self, store: &Store, rows: Range<usize>, blend: f32, out: &mut Vec<Vec2>) {
-        out.resize(rows.len(), Vec2::ZERO);
-        self.positions_into(store, rows, blend, out);
-    }
-
-    /// The same, into a slice that is as long as `rows`.
-    pub fn positions_into(&self, store: &Store, rows: Range<usize>, blend: f32, out: &mut [Vec2]) {
-        let Store { roster, state } = store;
+    /// Fills `out` with the position of each agent from a row on, at `blend` of the way to the next
+    /// tick.
+    pub fn positions(
+        &self,
+        store: &Store,
+        first: usize,
+        blend: f32,
+        threads: &Threads,
+        out: &mut [Vec2],
+    ) {
+        /// Fewer rows than this for each thread take less time than waking it.
+        const LEAST_SHARE: usize = 131_072;
+        let (Store { roster, state }, rows) = (store, first..first + out.len());
         let (origins, velocities, since) = (roster.column(), roster.column(), roster.column());
-        let strokes = rows!(origins)[rows.clone()]
-            .iter()
-            .zip(&rows!(velocities)[rows.clone()])
-            .zip(&rows!(since)[rows.clone()]);
-        let tick = state.tick;
-        for (out, ((&o, &v), &since)) in out.iter_mut().zip(strokes) {
-            *out = along(o, v, since, tick, blend);
-        }
+        let (origins, velocities, since) = (rows!(origins), rows!(velocities), rows!(since));
+        let (tick, each) = (state.tick, threads.share(out.len(), LEAST_SHARE));
+        threads.run((first..).step_by(each).zip(out.chunks_mut(each)), |(first, out)| {
+            along_all(&origins[first..], &velocities[first..], &since[first..], tick, blend, out);
+        });
         if blend > 0.0 || !self.traffic.flights.is_empty() {
             // Those who are in the air, or turn a corner before the next tick, are not on a line.
             self.survey(store, |survey| {

@@ -1,9 +1,9 @@
 //! After the geography changes: looks over every route, and asks anew for those that are cut.
 
-use std::{collections::BTreeMap, hint::black_box};
+use std::{collections::BTreeMap, hint::black_box, ops::Range};
 
 use townsfolk_nav::{MapId, Place, Point, Rect};
-use townsfolk_store::{Aspect, EventKind, Store, What};
+use townsfolk_store::{Aspect, EventKind, Store, Threads, What};
 
 use crate::{
     Aim, Bodies, BodyDef, Motion, Survey,
@@ -13,6 +13,15 @@ use crate::{
 };
 
 type Dirty = BTreeMap<MapId, Rect>;
+
+/// What a change has done to a body.
+#[derive(Clone, Copy, PartialEq)]
+enum Harm {
+    /// It is built over, or its leg is cut.
+    Here,
+    /// Its route is cut further on.
+    Ahead,
+}
 
 /// How far beside a leg a change can matter to it: a wide body, or the top of a jump.
 const SLACK: i32 = 32;
@@ -26,21 +35,18 @@ impl Motion {
 
     /// Re-routes those whose way was cut, and moves those who were built over. It runs before time
     /// moves on, so that nobody walks into what was placed.
-    pub fn repair(&mut self, store: &mut Store) {
+    pub fn repair(&mut self, store: &mut Store, threads: &Threads) {
+        /// Fewer bodies than this for each thread take less time than waking it.
+        const LEAST_SHARE: usize = 4096;
         let dirty = std::mem::take(&mut self.geography.edits.dirty);
         self.bodies(store, |bodies, _| {
-            const READ_AHEAD: usize = 64;
-            for row in 0..bodies.walks.len() {
-                if row % READ_AHEAD == 0 {
-                    let (walks, routes) = (&bodies.walks[row..], &bodies.traffic.routes.0);
-                    let walks = walks.iter().take(READ_AHEAD);
-                    black_box(walks.fold(0, |all, walk| all ^ routes.digest(&walk.route)));
-                }
-                let walk = &bodies.walks[row];
-                if !walk.route.is_empty() || dirty.contains_key(&walk.leg.map) {
-                    bodies.repair(row, &dirty);
-                }
-            }
+            let (survey, count) = (bodies.survey(), bodies.walks.len());
+            let each = threads.share(count, LEAST_SHARE);
+            let mut found = vec![Vec::new(); count.div_ceil(each)];
+            threads.run((0..).step_by(each).zip(&mut found), |(first, found)| {
+                *found = survey.find_harmed(first..count.min(first + each), &dirty);
+            });
+            found.into_iter().flatten().for_each(|(row, harm)| bodies.repair(row, harm));
         });
     }
 
@@ -114,25 +120,44 @@ impl Survey<'_> {
         }
         matches!(self.journeys[row].aim, Aim::Place(goal) if !is_joined(here, goal.point, has_turns))
     }
-}
 
-impl Bodies<'_> {
-    fn repair(&mut self, row: usize, dirty: &Dirty) {
-        let (survey, walk) = (self.survey(), &self.walks[row]);
-        let leg_is_cut = survey.leg_is_cut(row, dirty);
+    fn harm(&self, row: usize, dirty: &Dirty) -> Option<Harm> {
+        let walk = &self.walks[row];
+        if walk.route.is_empty() && !dirty.contains_key(&walk.leg.map) {
+            return None;
+        }
         let leg = spanning({ walk.leg.from }.cell(), { walk.leg.to }.cell());
         let near = |area: &Rect| grown(*area, SLACK).overlap(leg).is_some();
         let built_over = dirty.get(&walk.leg.map).is_some_and(near)
             && !walk.hosted
             && !walk.stride.is_airborne()
-            && !self.geography.atlas.can_stand(survey.traveller(row), survey.start(row));
-        let has_route = walk.status.has_route();
-        if !(leg_is_cut || built_over || has_route && survey.route_is_cut(row, dirty)) {
-            return;
+            && !self.geography.atlas.can_stand(self.traveller(row), self.start(row));
+        if built_over || self.leg_is_cut(row, dirty) {
+            return Some(Harm::Here);
         }
-        let (here, solid) = (survey.place(row), walk.solid);
+        (walk.status.has_route() && self.route_is_cut(row, dirty)).then_some(Harm::Ahead)
+    }
+
+    fn find_harmed(&self, rows: Range<usize>, dirty: &Dirty) -> Vec<(usize, Harm)> {
+        const READ_AHEAD: usize = 64;
+        let harmed = rows.filter_map(|row| {
+            if row % READ_AHEAD == 0 {
+                let walks = self.walks[row..].iter().take(READ_AHEAD);
+                black_box(walks.fold(0, |all, it| all ^ self.traffic.routes.0.digest(&it.route)));
+            }
+            Some((row, self.harm(row, dirty)?))
+        });
+        harmed.collect()
+    }
+}
+
+impl Bodies<'_> {
+    fn repair(&mut self, row: usize, harm: Harm) {
+        let walk = &self.walks[row];
+        let (here, solid, has_route) =
+            (self.survey().place(row), walk.solid, walk.status.has_route());
         self.relocate(row, |bodies| {
-            if leg_is_cut || built_over {
+            if harm == Harm::Here {
                 bodies.vacate(row);
                 bodies.walks[row].solid = false;
                 bodies.set_leg(row, Leg::standing(here, bodies.now()), Stride::Still);

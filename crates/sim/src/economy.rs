@@ -1,11 +1,10 @@
 use std::sync::Arc;
 
-use rayon::ThreadPool;
 use townsfolk_lang::{Amount, Entry, Report, Slot};
 use townsfolk_motion::{BodyParts, Geography, Motion};
 use townsfolk_nav::{MapId, Place, Traveller};
 use townsfolk_store::{
-    Channel, Entries, EventKind, Id, KindId, Purpose, Site, State, Store, Timer, What,
+    Channel, Entries, EventKind, Id, KindId, Purpose, Site, State, Store, Threads, Timer, What,
 };
 
 use crate::{
@@ -223,7 +222,7 @@ impl Economy {
         store: &mut Store,
         motion: &mut Motion,
         due: &[Timer],
-        pool: Option<&ThreadPool>,
+        threads: &Threads,
     ) {
         self.mark_stops(motion);
         let (mut rung, mut agenda) =
@@ -251,7 +250,7 @@ impl Economy {
         rung.extend(on(Channel::Rule).filter_map(|timer| store.state.at_index(timer.index())));
         in_fair_order(&mut rung);
         if rung.contains(&global) {
-            self.sweep(store, motion, pool);
+            self.sweep(store, motion, threads);
         }
         let state = &mut store.state;
         self.warm_turns(state, &rung);

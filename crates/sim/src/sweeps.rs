@@ -5,10 +5,9 @@
 
 use std::ops::Range;
 
-use rayon::{ThreadPool, prelude::*};
 use townsfolk_lang::{Amount, Code, Columns, syntax::Assignment};
 use townsfolk_motion::{Motion, Survey};
-use townsfolk_store::{Aspect, Dice, Layer, Purpose, State, Store};
+use townsfolk_store::{Aspect, Dice, Layer, Purpose, State, Store, Threads};
 
 use crate::{Economy, rule_def::RuleDef};
 
@@ -64,23 +63,17 @@ fn fraction(share: Amount) -> u64 {
     (share.millionths().unsigned_abs().min(1_000_000) << 16) / 1_000_000
 }
 
-/// How many rows each thread takes.
-fn share(rows: usize, width: usize, pool: Option<&ThreadPool>) -> usize {
-    let threads = pool.map_or(1, ThreadPool::current_num_threads);
-    rows.div_ceil(threads.min(rows * width / LEAST_SHARE).max(1))
-}
-
 /// Moves `across(left, right)` and `down(upper, lower)` between each pair of neighbours, as they were
 /// before. What one cell gives, another gets, so the total cannot change.
 fn exchange(
     layer: &mut Layer,
     rows: Range<usize>,
-    pool: Option<&ThreadPool>,
+    threads: &Threads,
     across: impl Fn(i64, i64) -> i64 + Sync,
     down: impl Fn(i64, i64) -> i64 + Sync,
 ) {
     let width = layer.width();
-    let each = share(rows.len(), width, pool);
+    let each = threads.share(rows.len(), LEAST_SHARE.div_ceil(width));
     let seam =
         |row: usize| match layer.cells.get((row * width).wrapping_sub(width)..(row + 1) * width) {
             Some(pair) if row > rows.start => {
@@ -113,32 +106,22 @@ fn exchange(
             std::mem::swap(&mut above, &mut beneath);
         }
     };
-    match pool.filter(|_| each < rows.len()) {
-        Some(pool) => {
-            pool.install(|| band.par_chunks_mut(each * width).enumerate().for_each(sweep))
-        }
-        None => sweep((0, band)),
-    }
+    threads.run(band.chunks_mut(each * width).enumerate(), sweep);
 }
 
 /// Evens out neighbours. No flow exceeds a quarter of their difference, so no cell leaves its range.
-fn diffuse(layer: &mut Layer, rows: Range<usize>, pool: Option<&ThreadPool>, share: Amount) {
+fn diffuse(layer: &mut Layer, rows: Range<usize>, threads: &Threads, share: Amount) {
     let quarter = fraction(share) / 4;
     let flow = move |a: i64, b: i64| {
         let sign = (a - b) >> 63;
         let size = ((((a - b) ^ sign) - sign) as u64).wrapping_mul(quarter) >> 16;
         (size as i64 ^ sign) - sign
     };
-    exchange(layer, rows, pool, flow, flow);
+    exchange(layer, rows, threads, flow, flow);
 }
 
 /// Moves a share of each cell one cell along, as far as there is room. The map's edge holds it.
-fn blow(
-    layer: &mut Layer,
-    rows: Range<usize>,
-    pool: Option<&ThreadPool>,
-    [right, down]: [Amount; 2],
-) {
+fn blow(layer: &mut Layer, rows: Range<usize>, threads: &Threads, [right, down]: [Amount; 2]) {
     let (min, max) = (layer.bin.min.millionths(), layer.bin.max.millionths());
     let gust = |share: Amount| {
         let share = fraction(share);
@@ -149,13 +132,13 @@ fn blow(
     let (sideways, lengthways, calm) = (gust(right), gust(down), |_, _| 0);
     match right.millionths() {
         0 => {}
-        1.. => exchange(layer, rows.clone(), pool, sideways, calm),
-        _ => exchange(layer, rows.clone(), pool, |a, b| -sideways(b, a), calm),
+        1.. => exchange(layer, rows.clone(), threads, sideways, calm),
+        _ => exchange(layer, rows.clone(), threads, |a, b| -sideways(b, a), calm),
     }
     match down.millionths() {
         0 => {}
-        1.. => exchange(layer, rows, pool, calm, lengthways),
-        _ => exchange(layer, rows, pool, calm, |a, b| -lengthways(b, a)),
+        1.. => exchange(layer, rows, threads, calm, lengthways),
+        _ => exchange(layer, rows, threads, calm, |a, b| -lengthways(b, a)),
     }
 }
 
@@ -236,20 +219,14 @@ fn apply(
 }
 
 impl Economy {
-    /// Whether any step sweeps enough cells to share them among threads.
-    pub fn can_use_threads(&self) -> bool {
-        let cells = |sweep: &Sweep| self.book.layers[sweep.layer].cells.len() as u64 / sweep.period;
-        self.book.sweeps.iter().any(|sweep| cells(sweep) >= 2 * LEAST_SHARE as u64)
-    }
-
     /// Sweeps the rows that are due.
-    pub(crate) fn sweep(&mut self, store: &mut Store, motion: &Motion, pool: Option<&ThreadPool>) {
+    pub(crate) fn sweep(&mut self, store: &mut Store, motion: &Motion, threads: &Threads) {
         for sweep in &self.book.sweeps {
             let rows = sweep.rows(&store.state);
             let written = match &sweep.work {
                 _ if rows.is_empty() => continue,
                 Work::Diffuse(share) => {
-                    diffuse(&mut store.state.layers[sweep.layer], rows, pool, *share);
+                    diffuse(&mut store.state.layers[sweep.layer], rows, threads, *share);
                     std::slice::from_ref(&sweep.layer)
                 }
                 Work::Wind(parts) => {
@@ -260,7 +237,7 @@ impl Economy {
                             part.number(&survey.scene(Some(global), &dice)).unwrap_or_default()
                         })
                     });
-                    blow(&mut store.state.layers[sweep.layer], rows, pool, wind);
+                    blow(&mut store.state.layers[sweep.layer], rows, threads, wind);
                     std::slice::from_ref(&sweep.layer)
                 }
                 Work::Rule(rule, written) => {
@@ -270,7 +247,7 @@ impl Economy {
                         &self.book.rules[*rule],
                         written,
                         rows,
-                        pool,
+                        threads,
                         &mut self.fresh,
                     );
                     written
@@ -290,21 +267,18 @@ fn run(
     def: &RuleDef,
     written: &[usize],
     rows: Range<usize>,
-    pool: Option<&ThreadPool>,
+    threads: &Threads,
     fresh: &mut Vec<i64>,
 ) {
     let width = store.state.layers[written[0]].width();
-    let (each, stride) = (share(rows.len(), width, pool), width * written.len());
+    let (each, stride) =
+        (threads.share(rows.len(), LEAST_SHARE.div_ceil(width)), width * written.len());
     fresh.resize(fresh.len().max(rows.len() * stride), 0);
     let fresh = &mut fresh[..rows.len() * stride];
-    motion.survey(store, |survey| match pool.filter(|_| each < rows.len()) {
-        Some(pool) => pool.install(|| {
-            let shares = fresh.par_chunks_mut(each * stride).enumerate();
-            shares.for_each(|(index, fresh)| {
-                apply(survey, def, written, rows.start + index * each, fresh)
-            });
-        }),
-        None => apply(survey, def, written, rows.start, fresh),
+    motion.survey(store, |survey| {
+        threads.run(fresh.chunks_mut(each * stride).enumerate(), |(index, fresh)| {
+            apply(survey, def, written, rows.start + index * each, fresh)
+        });
     });
     let State { layers, ledger, .. } = &mut store.state;
     for (row, fresh) in rows.zip(fresh.chunks(stride)) {

@@ -44,6 +44,8 @@ pub enum Purpose {
     Society = 13,
     /// Seeing, hearing and retelling.
     Sense = 14,
+    /// Whom to gossip with.
+    Meet = 15,
 }
 
 impl Dice {

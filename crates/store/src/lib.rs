@@ -34,6 +34,7 @@ mod stack_pool;
 mod state;
 mod story_event;
 mod tally;
+mod threads;
 mod watch;
 mod wheel;
 
@@ -62,5 +63,6 @@ pub use society_event::{Blow, SocietyEvent, Tidings};
 pub use stack_pool::{Stack, StackPool};
 pub use state::{HostFunction, Site, State, make_room};
 pub use story_event::{Prompt, PromptKind, StoryEvent};
+pub use threads::Threads;
 pub use watch::{Aspect, Watcher};
 pub use wheel::{Channel, Timer, Wheel};

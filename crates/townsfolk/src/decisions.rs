@@ -3,10 +3,9 @@
 //! Deciding only reads, and each answer depends on its question and the state alone. So how the
 //! questions are shared out among threads cannot change the world.
 
-use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use townsfolk_mind::{Deliberator, Mind, Minds, Verdict};
 use townsfolk_motion::{Router, Survey, Way};
-use townsfolk_store::{Id, Question, Topic};
+use townsfolk_store::{Id, Question, Threads, Topic};
 
 use crate::World;
 
@@ -16,9 +15,6 @@ const LEAST_SHARE: usize = 96;
 pub(crate) struct Deciders {
     /// The most questions in a step.
     budget: usize,
-    /// 0 until the machine has been asked.
-    threads: usize,
-    pool: Option<ThreadPool>,
     workers: Vec<Worker>,
     questions: Vec<Question>,
 }
@@ -38,10 +34,10 @@ enum Answer {
 
 impl Deciders {
     pub fn new(budget: usize) -> Self {
-        Self { budget, threads: 0, pool: None, workers: Vec::new(), questions: Vec::new() }
+        Self { budget, workers: Vec::new(), questions: Vec::new() }
     }
 
-    /// Takes over another's threads and workers, and keeps its own budget.
+    /// Takes over another's workers, and keeps its own budget.
     pub fn succeed(&mut self, other: &mut Self) {
         std::mem::swap(self, other);
         self.budget = other.budget;
@@ -51,29 +47,6 @@ impl Deciders {
     pub fn searched(&self) -> u64 {
         let work = self.workers.iter().map(|worker| worker.router.search.work());
         work.map(|work| work.nodes).sum()
-    }
-
-    /// The threads, if there are to be several. The first call starts them.
-    pub fn pool(&mut self) -> Option<&ThreadPool> {
-        if self.threads == 0 {
-            self.threads = std::thread::available_parallelism().map_or(1, usize::from);
-        }
-        if self.threads > 1 && self.pool.is_none() {
-            self.pool = ThreadPoolBuilder::new().num_threads(self.threads).build().ok();
-            self.threads = self.pool.as_ref().map_or(1, ThreadPool::current_num_threads);
-        }
-        self.pool.as_ref()
-    }
-
-    /// How many threads to use now. They are started only when a step first has work for them.
-    fn muster(&mut self) -> usize {
-        let wanted = self.questions.len() / LEAST_SHARE;
-        if wanted > 1 {
-            self.pool();
-        }
-        let threads = wanted.min(self.threads).max(1);
-        self.workers.resize_with(self.workers.len().max(threads), Worker::default);
-        threads
     }
 }
 
@@ -110,12 +83,13 @@ impl World {
     /// one on each core. It changes the speed of a step, never its result.
     pub fn set_threads(&mut self, threads: usize) {
         const MOST: usize = 256;
-        (self.deciders.threads, self.deciders.pool) = (threads.min(MOST), None);
+        self.threads = Threads::new(threads.min(MOST));
     }
 
     /// Answers the oldest questions, as many as the budget allows.
     pub(crate) fn decide(&mut self) {
-        let Self { store, motion, minds: system, brains: minds, deciders, work, .. } = self;
+        let Self { store, motion, minds: system, brains: minds, deciders, threads, work, .. } =
+            self;
         let taken = motion.survey(store, |survey| {
             let is_open = |question: Question| match question.topic {
                 Topic::Route => survey.is_asking(question),
@@ -131,19 +105,13 @@ impl World {
                 deciders.questions.extend(is_open(question).then_some(question));
                 taken += 1;
             }
-            let threads = deciders.muster();
-            let Deciders { pool, workers, questions, .. } = deciders;
-            match pool.as_ref().filter(|_| threads > 1) {
-                Some(pool) => {
-                    work.parallel_steps += 1;
-                    let shares = questions.par_chunks(questions.len().div_ceil(threads));
-                    let jobs = workers.par_iter_mut().zip(shares);
-                    pool.install(|| {
-                        jobs.for_each(|(w, share)| w.decide(share, survey, minds, system))
-                    });
-                }
-                None => workers[0].decide(questions, survey, minds, system),
-            }
+            let Deciders { workers, questions, .. } = deciders;
+            let shares = questions.chunks(threads.share(questions.len(), LEAST_SHARE));
+            work.parallel_steps += u64::from(shares.len() > 1);
+            workers.resize_with(workers.len().max(shares.len()), Worker::default);
+            threads.run(workers.iter_mut().zip(shares), |(worker, share)| {
+                worker.decide(share, survey, minds, system);
+            });
             let plans = questions.iter().filter(|question| question.topic == Topic::Plan).count();
             work.plans += plans as u64;
             work.routes += (questions.len() - plans) as u64;

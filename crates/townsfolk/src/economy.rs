@@ -210,8 +210,9 @@ impl World {
 
     /// Fills `out` with the position of each of the [`carriers`](Self::carriers), in their order.
     pub fn carrier_positions(&self, out: &mut Vec<Vec2>) {
-        let rows = self.characters().len()..self.store.state.agents().len();
-        self.motion.positions(&self.store, rows, self.pace.blend(), out);
+        let first = self.characters().len();
+        out.resize(self.store.state.agents().len() - first, Vec2::ZERO);
+        self.motion.positions(&self.store, first, self.pace.blend(), &self.threads, out);
     }
 
     /// Hands `each` the carriers on one map, or on all, without allocating.

@@ -44,15 +44,16 @@ impl World {
     pub(crate) fn wake_with_economy(&mut self, due: &[Timer], purpose: Purpose) {
         self.work.legs += stage!(self, Bodies, self.act(|bodies, _, _| bodies.advance(due))) as u64;
         stage!(self, Economy, {
-            let pool = self.economy.can_use_threads().then(|| self.deciders.pool()).flatten();
-            self.economy.begin(&mut self.store, &mut self.motion, due, pool);
+            self.economy.begin(&mut self.store, &mut self.motion, due, &self.threads);
             self.settle();
         });
         if self.motion.needs_repair() {
-            stage!(self, Repair, self.motion.repair(&mut self.store));
+            stage!(self, Repair, self.motion.repair(&mut self.store, &self.threads));
         }
         stage!(self, Minds, {
-            let thoughts = self.act(|bodies, minds, all| all.think(bodies, minds, due, purpose));
+            let thoughts = self.motion.bodies(&mut self.store, |bodies, _| {
+                self.minds.think(bodies, &mut self.brains, due, purpose, &self.threads)
+            });
             self.work.thoughts += thoughts as u64;
         });
         stage!(self, Economy, {

@@ -157,6 +157,7 @@ impl World {
             _ = other.set_language(self.language());
         }
         other.deciders.succeed(&mut self.deciders);
+        other.threads = std::mem::take(&mut self.threads);
         (other.work, other.costs) = (self.work, std::mem::take(&mut self.costs));
         *self = other;
     }

@@ -109,8 +109,8 @@ impl World {
             units.filter(|(_, place)| place.map == map).map(|(id, at)| (id, to_vec2(at.point)));
         let mut found: Vec<_> = units.filter(|&(_, position)| fits(position)).collect();
         if state.kinds.iter().any(|kind| kind.agent && is_wanted(kind)) {
-            let mut positions = Vec::new();
-            self.motion.positions(&self.store, 0..state.agents().len(), 0.0, &mut positions);
+            let mut positions = vec![Vec2::ZERO; state.agents().len()];
+            self.motion.positions(&self.store, 0, 0.0, &self.threads, &mut positions);
             Motion::maps_of_agents(&self.store, |row, on| {
                 let id = state.agents()[row];
                 if on == map && fits(positions[row]) && state.kind(id).is_some_and(is_wanted) {

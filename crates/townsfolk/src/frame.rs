@@ -100,13 +100,14 @@ impl World {
     /// Fills `out` with the position of each of the [`characters`](Self::characters), in their
     /// order. This is the fastest way to read a crowd.
     pub fn positions(&self, out: &mut Vec<Vec2>) {
-        self.motion.positions(&self.store, 0..self.brains.len(), self.pace.blend(), out);
+        out.resize(self.brains.len(), Vec2::ZERO);
+        self.positions_into(out);
     }
 
     /// The same as [`positions`](Self::positions), into memory of the host's: as many as fit in it.
     pub fn positions_into(&self, out: &mut [Vec2]) {
         let count = self.brains.len().min(out.len());
-        self.motion.positions_into(&self.store, 0..count, self.pace.blend(), &mut out[..count]);
+        self.motion.positions(&self.store, 0, self.pace.blend(), &self.threads, &mut out[..count]);
     }
 
     /// Fills `out` with the map of each of the [`characters`](Self::characters), in their order.

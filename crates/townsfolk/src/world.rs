@@ -3,7 +3,7 @@ use std::sync::Arc;
 use townsfolk_lang::Diagnostic;
 use townsfolk_mind::{Mind, Minds};
 use townsfolk_motion::{Bodies, Motion, Survey};
-use townsfolk_store::{Clock, Event, EventFilter, Purpose, Store, Time, Timer};
+use townsfolk_store::{Clock, Event, EventFilter, Purpose, Store, Threads, Time, Timer};
 
 use crate::{
     Error, Events,
@@ -47,6 +47,7 @@ pub struct World {
     #[cfg(feature = "society")]
     pub(crate) society: crate::society::Society,
     pub(crate) deciders: Deciders,
+    pub(crate) threads: Threads,
     pub(crate) pace: Pace,
     pub(crate) work: Work,
     pub(crate) warnings: Vec<Diagnostic>,
@@ -107,6 +108,7 @@ impl World {
             #[cfg(feature = "society")]
             society: Default::default(),
             deciders: Deciders::new(budget),
+            threads: Threads::default(),
             pace: Pace::default(),
             work: Work::default(),
             warnings: Vec::new(),
@@ -134,7 +136,7 @@ impl World {
         profiling::scope!("townsfolk::step");
         self.costs.start();
         if self.motion.needs_repair() {
-            stage!(self, Repair, self.motion.repair(&mut self.store));
+            stage!(self, Repair, self.motion.repair(&mut self.store, &self.threads));
         }
         let mut due = std::mem::take(&mut self.due);
         self.store.state.tick = tick;
@@ -170,7 +172,14 @@ impl World {
         }
         let (legs, thoughts) = self.motion.bodies(&mut self.store, |bodies, _| {
             let legs = stage!(self, Bodies, bodies.advance(due));
-            (legs, stage!(self, Minds, self.minds.think(bodies, &mut self.brains, due, purpose)))
+            (
+                legs,
+                stage!(
+                    self,
+                    Minds,
+                    self.minds.think(bodies, &mut self.brains, due, purpose, &self.threads)
+                ),
+            )
         });
         self.work.legs += legs as u64;
         self.work.thoughts += thoughts as u64;

@@ -162,7 +162,7 @@ impl World {
             }
         }
         if self.motion.needs_repair() {
-            self.motion.repair(&mut self.store);
+            self.motion.repair(&mut self.store, &self.threads);
         }
     }
 
