@@ -233,3 +233,16 @@ fn a_mistake_in_a_headings_condition_is_underlined_there() {
     let text = built.err().unwrap().to_string();
     assert!(text.contains("`k` is a kind or a tag") && text.contains("a.scene:1:23"), "{text}");
 }
+
+#[test]
+fn units_put_at_random_keep_out_of_doorways() {
+    let world = world(
+        r#"
+        maps = { hall.size = "3x1", yard.size = "3x1" }
+        doors = { between = ["hall 1,0", "yard 0,0"] }
+        kinds.stool.capacity = 1
+        spawn = { kind = "stool", at = "hall", count = 40 }"#,
+    );
+    let (stools, doorway) = (world.query("stool").unwrap(), world.place("hall 1,0").unwrap());
+    assert_eq!([0.4, 1.1].map(|radius| world.find_within(doorway, radius, &stools).len()), [0, 40]);
+}

@@ -368,7 +368,15 @@ impl World {
                 (false, None) => {
                     survey.geography.check_footprint(self.with_footprint(plan.kind, site))
                 }
-                _ => survey.spawn_place(plan.own.body, site, thing.is_none(), dice).map(Site::from),
+                _ => {
+                    /// After so many draws there is taken to be no room but in a doorway.
+                    const TRIES: usize = 16;
+                    let draw = || survey.spawn_place(plan.own.body, site, thing.is_none(), dice);
+                    let suits = |at| kind.agent || survey.geography.doors_at(at).is_empty();
+                    let mut draws = std::iter::repeat_with(draw).take(TRIES);
+                    let found = draws.find(|it| it.as_ref().map_or(true, |&at| suits(at)));
+                    found.unwrap_or_else(draw).map(Site::from)
+                }
             };
             Ok((found.map_err(Some)?, thing))
         })
