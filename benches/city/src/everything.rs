@@ -27,10 +27,15 @@ struct Building {
 
 impl Building {
     /// Two game hours in, by when the carriers flow steadily.
-    fn new(city: City, count: usize) -> Self {
+    fn new(city: City, count: usize, threads: usize) -> Self {
         let mut world = load(&city.minds().economy(count as u32));
-        world.set_event_filter(EventFilter::default().kinds(&[]));
+        world.set_threads(threads);
         world.run(2 * HOUR as u64, |_| {});
+        Self::on(world)
+    }
+
+    fn on(mut world: World) -> Self {
+        world.set_event_filter(EventFilter::default().kinds(&[]));
         let dice = Xoshiro256PlusPlus::seed_from_u64(1);
         Self { world, dice, walls: Vec::new(), carriers: Vec::new() }
     }
@@ -77,7 +82,7 @@ fn time(side: &mut impl Side, steps: usize) -> f64 {
 pub fn run(has_baseline: bool) {
     const COUNT: usize = 50_000;
     let streets = &berlin();
-    let (mut ours, started) = (Building::new(city(streets, COUNT), COUNT), Instant::now());
+    let (mut ours, started) = (Building::new(city(streets, COUNT), COUNT, 1), Instant::now());
     ours.world.time_stages(move || started.elapsed().as_secs_f64() * 1e3);
     let mean = time(&mut ours, 24 * HOUR);
     let (carriers, walls) = (ours.carriers.len(), ours.walls.len());
@@ -97,27 +102,35 @@ pub fn run(has_baseline: bool) {
     row("times as fast as the baseline", &format!("{:.2}", theirs / mean), "", "at least 2");
 }
 
-/// Takes the same steps, as all leave for work, on one thread and on two. The streets are generated,
+/// Takes the same steps, as all leave for work, in two copies of a world: one on one thread and one on
+/// two. They take turns, so that both meet the machine in the same moods. The streets are generated,
 /// so that they grow with the economy.
 pub fn compare_threads(count: usize) {
-    let mut ours = Building::new(City::new(count as u32).seed(1), count);
-    let (start, dice, clock) = (ours.world.snapshot(), ours.dice.clone(), Instant::now());
-    // One thread goes first and last, so that a drift in the machine's speed favours neither.
-    let runs = [1, 2, 2, 1].map(|threads| {
-        ours.world.rewind(&start).unwrap();
-        (ours.dice, ours.walls) = (dice.clone(), Vec::new());
-        ours.world.set_threads(threads);
-        time(&mut ours, 30);
-        ours.world.time_stages(move || clock.elapsed().as_secs_f64() * 1e3);
-        let steps = (150_000_000 / count).min(HOUR * 4);
-        let mean = time(&mut ours, steps);
-        let stages = ours.world.stage_costs().into_iter().filter(|stage| stage.total > 0.0);
-        let stages = stages.map(|it| format!("{} {:.2}", it.name, it.total / steps as f64));
-        println!("{threads} threads: {mean:.3} ms; {}", stages.collect::<Vec<_>>().join(", "));
-        (mean, ours.world.hash())
+    const TURN: usize = 60;
+    let (city, clock) = (City::new(count as u32).seed(1), Instant::now());
+    let start = Building::new(city.clone(), count, 0).world.save();
+    let mut sides = [1, 2].map(|threads| {
+        let mut world = load(&city.clone().minds().economy(count as u32));
+        world.restore(&start).unwrap();
+        world.set_threads(threads);
+        let mut side = Building::on(world);
+        time(&mut side, TURN);
+        side.world.time_stages(move || clock.elapsed().as_secs_f64() * 1e3);
+        (side, 0.0)
     });
-    assert!(runs.iter().all(|run| run.1 == runs[0].1));
-    let gain = (runs[0].0 + runs[3].0) / (runs[1].0 + runs[2].0);
+    let turns = (7_500_000 / count).clamp(1, 120);
+    for _ in 0..turns {
+        sides.iter_mut().for_each(|(side, mean)| *mean += time(side, TURN) / turns as f64);
+    }
+    let [(one, alone), (two, shared)] = &sides;
+    assert_eq!(one.world.hash(), two.world.hash());
+    row(&format!("{count} of each, ms a step"), "one thread", "two", "");
+    for (one, two) in one.world.stage_costs().iter().zip(two.world.stage_costs()) {
+        let [first, second] =
+            [one.total, two.total].map(|total| format!("{:.3}", total / (turns * TURN) as f64));
+        row(one.name, &first, &second, "");
+    }
+    row("in all", &format!("{alone:.3}"), &format!("{shared:.3}"), "");
     let target = if count < 500_000 { "at least 1" } else { "at least 1.5" };
-    row(&format!("{count}: two threads over one"), &format!("{gain:.2}"), "", target);
+    row("times as fast", "", &format!("{:.2}", alone / shared), target);
 }
