@@ -23,5 +23,6 @@ mod samples;
 mod saves;
 mod snapshots;
 mod solids;
+mod threads;
 mod transfers;
 mod upheaval;

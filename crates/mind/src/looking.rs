@@ -21,7 +21,7 @@ use crate::{
 const MOST_UNITS: usize = 8;
 const MOST_CHARACTERS: usize = 4;
 /// Fewer beats than this for each thread take less time than waking it.
-const LEAST_SHARE: usize = 128;
+const LEAST_SHARE: usize = 512;
 
 /// What one thread has found.
 #[derive(Default)]

@@ -1,8 +1,8 @@
 //! After the geography changes: looks over every route, and asks anew for those that are cut.
 
-use std::{collections::BTreeMap, hint::black_box, ops::Range};
+use std::{collections::BTreeMap, ops::Range};
 
-use townsfolk_nav::{MapId, Place, Point, Rect};
+use townsfolk_nav::{Cell, MapId, Place, Point, Rect};
 use townsfolk_store::{Aspect, EventKind, Store, Threads, What};
 
 use crate::{
@@ -38,15 +38,21 @@ impl Motion {
     pub fn repair(&mut self, store: &mut Store, threads: &Threads) {
         /// Fewer bodies than this for each thread take less time than waking it.
         const LEAST_SHARE: usize = 4096;
+        const BLOCK: usize = 64;
         let dirty = std::mem::take(&mut self.geography.edits.dirty);
         self.bodies(store, |bodies, _| {
             let (survey, count) = (bodies.survey(), bodies.walks.len());
-            let each = threads.share(count, LEAST_SHARE);
-            let mut found = vec![Vec::new(); count.div_ceil(each)];
-            threads.run((0..).step_by(each).zip(&mut found), |(first, found)| {
-                *found = survey.find_harmed(first..count.min(first + each), &dirty);
+            let hands = count.div_ceil(threads.share(count, LEAST_SHARE));
+            let mut found = vec![Vec::new(); hands];
+            // Characters come first and have the longer routes, so the blocks are dealt round.
+            threads.run(found.iter_mut().enumerate(), |(hand, found)| {
+                for first in (hand * BLOCK..count).step_by(hands * BLOCK) {
+                    survey.find_harmed(first..count.min(first + BLOCK), &dirty, found);
+                }
             });
-            found.into_iter().flatten().for_each(|(row, harm)| bodies.repair(row, harm));
+            let mut found = found.concat();
+            found.sort_unstable_by_key(|&(row, _)| row);
+            found.into_iter().for_each(|(row, harm)| bodies.repair(row, harm));
         });
     }
 
@@ -55,6 +61,24 @@ impl Motion {
         store.state.notify(store.state.global(), Aspect::Ways);
         store.state.revise(townsfolk_store::KindId::DOOR);
     }
+}
+
+/// Whether the line between any points of two cells can touch an area.
+#[inline(always)]
+fn may_cross(from: Cell, to: Cell, area: Rect) -> bool {
+    let Rect { min, max } = area;
+    let is_apart = (from.x.max(to.x) < min.x)
+        | (from.x.min(to.x) > max.x)
+        | (from.y.max(to.y) < min.y)
+        | (from.y.min(to.y) > max.y);
+    let is_beside = || {
+        let Rect { min, max } = grown(area, 2);
+        let gap = |a: i32, b: i32| i128::from(a) - i128::from(b);
+        let side = |(x, y)| gap(to.x, from.x) * gap(y, from.y) - gap(to.y, from.y) * gap(x, from.x);
+        let sides = [(min.x, min.y), (max.x, min.y), (min.x, max.y), (max.x, max.y)].map(side);
+        sides.iter().all(|&side| side > 0) || sides.iter().all(|&side| side < 0)
+    };
+    !is_apart && !is_beside()
 }
 
 impl Survey<'_> {
@@ -101,11 +125,16 @@ impl Survey<'_> {
                 || !dirty.contains_key(&here.map)
                 || atlas.connected(self.traveller(row), here, to)
         };
-        let area = dirty.get(&here.map);
+        let reach = |area| grown(area, self.geography.reach(walk.profile(), here.map));
+        let area = dirty.get(&here.map).map(|&area| (area, reach(area)));
         for stage in self.traffic.routes.stages(&walk.route) {
             match stage {
                 Stage::Turn(turn) => {
-                    if area.is_some_and(|&area| self.is_cut(row, here, here.point, turn, area)) {
+                    if let Some((area, near)) = area
+                        && (turn.stride != Stride::Walk
+                            || may_cross(here.point.cell(), turn.point.cell(), near))
+                        && self.is_cut(row, here, here.point, turn, area)
+                    {
                         return true;
                     }
                     here.point = turn.point;
@@ -138,16 +167,9 @@ impl Survey<'_> {
         (walk.status.has_route() && self.route_is_cut(row, dirty)).then_some(Harm::Ahead)
     }
 
-    fn find_harmed(&self, rows: Range<usize>, dirty: &Dirty) -> Vec<(usize, Harm)> {
-        const READ_AHEAD: usize = 64;
-        let harmed = rows.filter_map(|row| {
-            if row % READ_AHEAD == 0 {
-                let walks = self.walks[row..].iter().take(READ_AHEAD);
-                black_box(walks.fold(0, |all, it| all ^ self.traffic.routes.0.digest(&it.route)));
-            }
-            Some((row, self.harm(row, dirty)?))
-        });
-        harmed.collect()
+    fn find_harmed(&self, rows: Range<usize>, dirty: &Dirty, found: &mut Vec<(usize, Harm)>) {
+        self.traffic.routes.0.fetch(self.walks[rows.clone()].iter().map(|walk| &walk.route));
+        found.extend(rows.filter_map(|row| Some((row, self.harm(row, dirty)?))));
     }
 }
 

@@ -83,7 +83,7 @@ impl Stage {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn decode(mut next: impl FnMut() -> Option<u32>) -> Option<Self> {
         let word = next()?;
         Some(match word & TAG {

@@ -1,3 +1,5 @@
+use smallvec::SmallVec;
+
 /// Many small stacks of words in one block of memory.
 ///
 /// A stack is a chain of chunks, each freed as it empties. So routes and timers take only the room
@@ -76,12 +78,6 @@ impl StackPool {
         (!stack.is_empty()).then(|| self.words[stack.0 as usize])
     }
 
-    /// Reads the first two chunks of a stack, for [`fetch`](crate::fetch).
-    #[inline]
-    pub fn digest(&self, stack: &Stack) -> u32 {
-        self.words[self.words[(stack.0 | LINK) as usize] as usize]
-    }
-
     /// The words, from the top down.
     pub fn iter(&self, stack: &Stack) -> impl Iterator<Item = u32> + use<'_> {
         let mut at = stack.0;
@@ -93,6 +89,20 @@ impl StackPool {
             }
             Some(word)
         })
+    }
+
+    /// Reads ahead the whole of some stacks, a chunk of each at a time, so that the misses overlap.
+    pub fn fetch<'a>(&self, stacks: impl Iterator<Item = &'a Stack>) {
+        let mut tops: SmallVec<[u32; 64]> = stacks.map(|stack| stack.0).collect();
+        while !tops.is_empty() {
+            let mut left = 0;
+            tops.iter_mut().for_each(|at| *at = self.words[(*at | LINK) as usize]);
+            for index in 0..tops.len() {
+                tops[left] = tops[index];
+                left += usize::from(tops[index] != 0);
+            }
+            tops.truncate(left);
+        }
     }
 
     /// Empties a stack.
