@@ -1,4 +1,4 @@
-//! Worlds, saves and replays of each format, which every later version must open.
+//! Worlds, saves, replays and packed characters of each format, which every later version must open.
 //!
 //! `UPDATE_FIXTURES=1` writes those of the present format from the sample worlds. Once a format is
 //! released, its folder never changes.
@@ -50,6 +50,18 @@ fn write_fixture(name: &str, folder: &Path) {
     fs::write(folder.join("run.replay"), world.stop_recording().unwrap().to_bytes()).unwrap();
     fs::write(folder.join("end.save"), world.save()).unwrap();
     fs::write(folder.join("end.txt"), facts(&world)).unwrap();
+    fs::write(folder.join("first.pack"), world.pack(world.characters()[0]).unwrap()).unwrap();
+}
+
+/// The first character, packed long ago, takes its own place with all that it had.
+fn readmit(world: &mut World, packed: &[u8]) {
+    let old = world.characters()[0];
+    let (at, had) =
+        (world.describe(world.place_of(old).unwrap()).unwrap(), world.pack(old).unwrap());
+    let bins = format!("{:?}", world.bins_of(old));
+    world.despawn(old).unwrap();
+    let new = world.admit(packed, &at).unwrap();
+    assert_eq!((format!("{:?}", world.bins_of(new)), world.pack(new).unwrap()), (bins, had));
 }
 
 #[test]
@@ -64,6 +76,8 @@ fn every_fixture_opens_whole_and_plays_on() {
         let [mut world, mut spare] = [(); 2].map(|()| World::load(folder.join("world")).unwrap());
         assert_eq!(world.restore(&read("end.save")), Ok(vec![]), "{folder:?}");
         assert_eq!(facts(&world), String::from_utf8(read("end.txt")).unwrap(), "{folder:?}");
+        spare.restore(&read("end.save")).unwrap();
+        readmit(&mut spare, &read("first.pack"));
         world.skip("10s").unwrap();
         assert_eq!(world.verify(&mut spare), [""; 0], "{folder:?}");
         // A later version may correct a result, and a replay then says where it parts from that.

@@ -88,3 +88,26 @@ fn the_committed_schema_is_fresh() {
     let committed = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
     assert!(committed == townsfolk::schema(), "run the tests with UPDATE_SCHEMA=1");
 }
+
+#[test]
+fn the_offices_fill_by_the_lift_or_else_by_the_stairs() {
+    let rides = [1, 0].map(|open| {
+        let (mut world, mut by_lift_and_stairs) = (sample("offices"), [0, 0]);
+        world.apply_effects(None, None, &format!("lift.open = {open}")).unwrap();
+        let lobby = world.map("lobby").unwrap();
+        for _ in 0..world.ticks_in("2h").unwrap() {
+            for event in world.step().iter() {
+                if matches!(event.what, What::Door { from, .. } if from == lobby) {
+                    let out_at = world.body(event.who.unwrap()).unwrap().position;
+                    by_lift_and_stairs[usize::from(out_at.x > 12.0)] += 1;
+                }
+            }
+        }
+        let seated = world.query("clerk where target.letters >= 1").unwrap();
+        assert_eq!(world.find_all(&seated).len(), 16);
+        world.skip("4h").unwrap();
+        assert_eq!(world.bin(world.id("cafe"), "meals").unwrap(), 16.into());
+        by_lift_and_stairs
+    });
+    assert_eq!(rides, [[16, 0], [0, 16]]);
+}
