@@ -288,7 +288,7 @@ impl Blueprint {
     }
 }
 
-/// Marks the bins that count links.
+/// Marks the bins that count links or claims.
 fn read_counts(def: &Def, kind: &mut Kind, words: &Vocabulary, report: &mut Report) {
     for Entry { key, span, def } in def.entries_of("counts") {
         let link = report.read(def, |name| words.links.resolve("link", name, 0..name.len()));
@@ -306,8 +306,10 @@ fn read_counts(def: &Def, kind: &mut Kind, words: &Vocabulary, report: &mut Repo
         } else if link.is_some() && kind.bins.iter().any(|bin| bin.counts == link) {
             report.error(def.span, "another bin counts this link already");
         }
-        kind.bins[slot].counts = link;
+        (kind.bins[slot].counts, kind.bins[slot].is_reckoned) = (link, true);
     }
+    let occupancy = def.get("occupancy").and_then(Def::text).and_then(|it| words.bins.find(it));
+    kind.bins.iter_mut().for_each(|bin| bin.is_reckoned |= Some(bin.name) == occupancy);
 }
 
 fn find_map(

@@ -82,7 +82,13 @@ impl Content {
         for (kind, role) in state.kinds.iter_mut().zip(&content.roles) {
             let tally = kind.bins.iter_mut().find(|bin| Some(bin.name) == content.members);
             if let Some(bin) = tally.filter(|_| role.custom.is_some()) {
-                bin.counts = content.tribe;
+                (bin.counts, bin.is_reckoned) = (content.tribe, true);
+            }
+            if role.packing.is_some() {
+                let plain = [content.trade_fill, content.trade_stars, content.gear];
+                let plain = kind.bins.iter_mut().filter(|bin| plain.contains(&Some(bin.name)));
+                let keyed = kind.keyed.iter_mut().filter(|bin| Some(bin.name) == content.equipped);
+                plain.chain(keyed).for_each(|bin| bin.is_reckoned = true);
             }
         }
         content

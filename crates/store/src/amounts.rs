@@ -94,7 +94,8 @@ impl State {
     /// Moves as much of `most` as one thing can spare and another has room for, and returns that.
     pub fn transfer(&mut self, from: Id, to: Id, bin: u32, most: Amount) -> Amount {
         let slot = Slot::Bin(bin);
-        let held = |id| self.amount(id, slot).zip(self.bin_def(id, slot));
+        let held =
+            |id| self.amount(id, slot).zip(self.bin_def(id, slot).filter(|bin| !bin.is_reckoned));
         let Some(((source, low), (sink, high))) = held(from).zip(held(to)) else {
             return Amount::ZERO;
         };

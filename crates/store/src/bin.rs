@@ -17,6 +17,8 @@ pub struct BinDef {
     pub clamp: bool,
     /// The link, if any, of which it counts those that lead to its thing.
     pub counts: Option<u32>,
+    /// Whether the library works it out from other state, so that nothing else may write it.
+    pub is_reckoned: bool,
     drift: Option<Rate>,
 }
 
@@ -37,8 +39,8 @@ pub(crate) struct Level {
 impl BinDef {
     pub(crate) fn plain(name: u32) -> Self {
         let zero = Amount::ZERO;
-        let (counts, drift) = (None, None);
-        Self { name, start: zero, min: zero, max: Amount::MAX, clamp: false, counts, drift }
+        let (clamp, counts, is_reckoned, drift) = (false, None, false, None);
+        Self { name, start: zero, min: zero, max: Amount::MAX, clamp, counts, is_reckoned, drift }
     }
 
     /// Whether it changes by itself.
@@ -62,6 +64,7 @@ impl BinDef {
             max,
             clamp: def.get("clamp").and_then(Def::bool).unwrap_or(false),
             counts: None,
+            is_reckoned: false,
             drift: def.get("drift").and_then(|def| report.read(def, |text| rate(text, clock))),
         };
         if let Some(start) = def.get("start").and_then(|def| bin.read_amount(def, report)) {
@@ -85,6 +88,11 @@ impl BinDef {
 
     /// What the bin would hold if it were given `amount`; `None` if it refuses.
     pub fn admit(&self, amount: Amount) -> Option<Amount> {
+        self.fit(amount).filter(|_| !self.is_reckoned)
+    }
+
+    /// The same by its range alone.
+    pub(crate) fn fit(&self, amount: Amount) -> Option<Amount> {
         let inside = amount.clamp(self.min, self.max);
         (self.clamp || inside == amount).then_some(inside)
     }

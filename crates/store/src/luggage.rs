@@ -91,7 +91,7 @@ impl State {
     pub fn misfit(&self, kind: KindId, luggage: &Luggage) -> Option<String> {
         let (kind, words) = (&self.kinds[kind.index()], &self.words);
         let fits = |bin: Option<&crate::BinDef>, amount| {
-            bin.and_then(|bin| bin.admit(Amount::from_millionths(amount))).is_some()
+            bin.and_then(|bin| bin.fit(Amount::from_millionths(amount))).is_some()
         };
         let bin = |name: &str| Some(&kind.bins[kind.bin_slot(words.bins.find(name)?)?]);
         let mut bins = luggage.bins.iter().filter(|(name, amount)| !fits(bin(name), *amount));
@@ -123,7 +123,7 @@ impl State {
         });
         for (slot, amount) in given.chain(bins).chain(keyed).collect::<Vec<_>>() {
             let held = slot.and_then(|slot| {
-                Some((slot, self.bin_def(id, slot)?.admit(Amount::from_millionths(amount))?))
+                Some((slot, self.bin_def(id, slot)?.fit(Amount::from_millionths(amount))?))
             });
             held.into_iter().for_each(|(slot, amount)| self.set_amount(id, slot, amount));
         }

@@ -280,6 +280,7 @@ impl<'a> Scene<'a> {
         let own = self.stand_in(id, slot).or_else(|| self.state.amount(id, slot));
         let own = own.zip(self.state.bin_def(id, slot));
         let (span, clamp) = match (own, slot) {
+            (Some((before, bin)), _) if bin.is_reckoned => ([before.millionths().into(); 3], false),
             (Some((before, bin)), Slot::Bin(name)) if !bin.clamp => {
                 let booked = self.state.claims.booking(id, name);
                 let span =

@@ -409,7 +409,11 @@ impl World {
         if let Some(name) = plan.name.as_ref().filter(|name| state.find(name).is_none()) {
             state.christen(id, name);
         }
-        plan.amounts.iter().for_each(|&(slot, amount)| state.set_amount(id, slot, amount));
+        for &(slot, amount) in &plan.amounts {
+            if state.bin_def(id, slot).is_some_and(|bin| !bin.is_reckoned) {
+                state.set_amount(id, slot, amount);
+            }
+        }
         if let Some(link) = plan.at.1 {
             state.set_link(id, link, put_at);
         }

@@ -146,6 +146,9 @@ impl World {
         let amount =
             value.0.amount().ok_or_else(|| Error::invalid(format!("{value} is not an amount")))?;
         let state = &mut self.store.state;
+        if state.bin_def(id, slot).is_some_and(|def| def.is_reckoned) {
+            return Err(Error::invalid(format!("`{bin}` is worked out, and can only be read")));
+        }
         let held = state.bin_def(id, slot).and_then(|def| def.admit(amount)).ok_or_else(|| {
             Error::Failed(Failure::new(FailureKind::OutOfRange, format!("{bin} = {amount}")))
         })?;

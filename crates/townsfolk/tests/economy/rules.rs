@@ -132,6 +132,24 @@ fn a_character_counts_at_work_and_buys_there() {
 }
 
 #[test]
+fn a_bin_that_keeps_count_can_only_be_read() {
+    let mut world = yard(
+        "kinds.clerk = { speed = 5, links.job = 'S' }
+         kinds.shop = { bins = { staff = 0, hands = { clamp = true } }, occupancy = 'staff', counts.hands = 'job' }
+         spawn = [
+            { name = 'S', kind = 'shop', at = 'yard 5,5', bins = { staff = 4, hands = 4 } },
+            { kind = 'clerk', at = 'yard 0,0' },
+         ]",
+    );
+    for bin in ["staff", "hands"] {
+        let refusal = world.set_bin(world.id("S"), bin, 7).unwrap_err().to_string();
+        assert!(refusal.contains("can only be read"), "{refusal}");
+        assert!(world.apply_effects(None, None, &format!("S.{bin} += 1")).is_err());
+    }
+    assert_eq!(["S.staff", "S.hands"].map(|bin| world.value(bin)), [0.0, 1.0]);
+}
+
+#[test]
 fn mistakes_are_named_with_their_line() {
     let cases = [
         ("kinds.a.rules.r = { then = 'self.x += 1' }", "would never run"),

@@ -80,6 +80,9 @@ fn loot_is_sorted_by_preference_and_the_best_is_equipped() {
     world.effect("Hugh.level = 5");
     world.pass("1 ticks");
     assert_eq!(world.value("Hugh.trade_fill"), 0.5, "he has outgrown potions");
+    for bin in ["gear", "trade_fill", "trade_stars", "equipped[twine]"] {
+        assert!(world.apply_effects(None, None, &format!("Hugh.{bin} += 1")).is_err(), "{bin}");
+    }
 }
 
 #[test]
