@@ -220,14 +220,16 @@ impl Runner<'_, '_> {
         let next = self.mind.plan_of(index).next();
         let Some((step, Some(thing))) = next else { return };
         let state = &*self.bodies.state;
-        match self.library.step_action(step, state.kind_id(thing)) {
+        let action = self.library.step_action(step, state.kind_id(thing));
+        match action.filter(|action| !action.stock.is_empty()) {
             _ if self.mind.believes && state.noticed(self.id, thing).is_some() => {
                 self.watch_all([(self.id, Aspect::Beliefs), (thing, Aspect::Life)]);
             }
             Some(action) => {
                 self.watch_all(action.stock.iter().map(|&(bin, _)| (thing, Aspect::Bin(bin))))
             }
-            None => {}
+            // It may become a kind of which there is more to watch.
+            None => self.watch_all([(thing, Aspect::Life)]),
         }
     }
 }

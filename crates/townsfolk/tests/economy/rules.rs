@@ -289,3 +289,35 @@ fn a_noise_needs_a_place_and_a_range() {
         assert!(errors.to_string().contains(error), "{errors}");
     }
 }
+
+#[test]
+fn a_plan_sees_the_stock_run_out_in_what_its_target_has_become() {
+    let mut world = yard(
+        r#"
+        globals = { built = false }
+        kinds.walker = { speed = 1, bins.water = 0, behaviour = ["achieve self.water >= 1", "wait 1d"] }
+        spawn = [
+            { name = "Ada", kind = "walker", at = "yard 10,0" },
+            { name = "East", kind = "spring", at = "yard 25,0" },
+        ]
+        [kinds.spring]
+        queue = 2
+        offers.draw.then = "self.water += 1"
+        rules.build = { every = "1s", when = "global.built", become = "tank" }
+        [kinds.tank]
+        queue = 2
+        bins.water = 1
+        offers.draw.then = "target.water -= 1; self.water += 1"
+        "#,
+    );
+    // A restore would set the watches anew.
+    world.run(60, |_| {});
+    world.apply_effects(None, None, "global.built = true").unwrap();
+    world.run(60, |_| {});
+    assert_eq!(world.count("tank"), 1);
+    world.apply_effects(None, None, "East.water = 0").unwrap();
+    world.run(60, |_| {});
+    let stood = world.place("Ada").unwrap();
+    world.run(60, |_| {});
+    assert_eq!(world.place("Ada").unwrap(), stood);
+}
