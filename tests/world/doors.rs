@@ -333,3 +333,16 @@ fn lifts_of_one_name_serve_one_line_and_a_lift_has_at_most_64_stops() {
     assert_eq!(tower(64).unwrap().doors().len(), 64 * 63);
     assert!(tower(65).unwrap_err().to_string().contains("at most 64 stops"));
 }
+
+#[test]
+fn an_event_gives_the_door_if_it_has_a_name() {
+    let mut world = world(KEEP);
+    let (ada, hatch) = (world.character("Ada").unwrap(), world.find("hatch").unwrap());
+    world.order(ada, ["go to vault 2,0", "go to hall 5,0"]).unwrap();
+    let thing =
+        |event: Event| if let What::Door { thing, .. } = event.what { Some(thing) } else { None };
+    assert_eq!(
+        Vec::from_iter(world.play("20s").into_iter().filter_map(thing)),
+        [None, Some(hatch)]
+    );
+}

@@ -3156,7 +3156,7 @@ namespace Townsfolk
         /// </summary>
         FolkEventArrived = 3,
         /// <summary>
-        ///  `who` went through a door, from the map `number`.
+        ///  `who` went through a door, from the map `number`. A named door is the `target`.
         /// </summary>
         FolkEventDoor = 4,
         /// <summary>

@@ -155,7 +155,7 @@ enum FolkEventKind
    */
   FOLK_EVENT_ARRIVED = 3,
   /**
-   * `who` went through a door, from the map `number`.
+   * `who` went through a door, from the map `number`. A named door is the `target`.
    */
   FOLK_EVENT_DOOR = 4,
   /**

@@ -26,7 +26,7 @@ pub enum FolkEventKind {
     FolkEventDeparted = 2,
     /// `who` reached the end of a walk.
     FolkEventArrived = 3,
-    /// `who` went through a door, from the map `number`.
+    /// `who` went through a door, from the map `number`. A named door is the `target`.
     FolkEventDoor = 4,
     /// `who` began a `movement` in a side view, `from` and `to` two points in so many `seconds`,
     /// with a `launch`.
@@ -333,7 +333,9 @@ fn flatten(event: &Event, texts: &mut Texts, names: &mut Names) -> Option<FolkEv
         What::Despawned { handle, .. } => of(FolkEventDespawned, *handle),
         What::Departed { waited, .. } => of(FolkEventDeparted, *waited),
         What::Arrived => of(FolkEventArrived, 0),
-        What::Door { from, .. } => of(FolkEventDoor, map_number(*from).into()),
+        What::Door { from, thing, .. } => {
+            FolkEvent { target: bits(*thing), ..of(FolkEventDoor, map_number(*from).into()) }
+        }
         &What::Move { kind, from, to, seconds, launch, .. } => FolkEvent {
             movement: movement(kind),
             from: from.into(),

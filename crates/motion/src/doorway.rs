@@ -73,11 +73,12 @@ impl Bodies<'_> {
             let retry = self.now() + self.duration(row, 1.0).max(TICK);
             return self.pause(row, at, retry);
         };
+        let thing = door.and_then(|door| survey.gate(door));
         self.leave_door(row);
         self.traffic.routes.pop(&mut self.walks[row].route);
         let (from, exit) = (self.walks[row].leg.map, Place::new(exit.map, point));
         self.set_leg(row, Leg::standing(exit, at), Stride::Still);
-        self.post(row, EventKind::Door, || What::door(from));
+        self.post(row, EventKind::Door, || What::door(from, thing));
         if steered {
             self.walks[row].status = Status::Steered;
             self.walks[row].departed = false;

@@ -44,6 +44,8 @@ pub enum What {
     Door {
         /// The map that it left.
         from: MapId,
+        /// The door as a thing, if it has a name or a capacity.
+        thing: Option<Id>,
     },
     /// A character in a side view began a drop, a jump or a climb.
     #[non_exhaustive]
@@ -303,7 +305,7 @@ impl EventFilter {
     }
 
     fn passes(&self, event: &Event) -> bool {
-        let left = if let What::Door { from } = event.what { Some(from) } else { None };
+        let left = if let What::Door { from, .. } = event.what { Some(from) } else { None };
         (self.maps.is_none() && self.things.is_none())
             || bit(event.kind()) & FOR_THE_HOST != 0
             || lists(&self.maps, event.map)
@@ -361,7 +363,7 @@ macro_rules! constructors {
 constructors! {
     despawned: Despawned { handle: u64 },
     departed: Departed { waited: u64 },
-    door: Door { from: MapId },
+    door: Door { from: MapId, thing: Option<Id> },
     moves: Move { kind: Move, from: Vec2, to: Vec2, seconds: f32, launch: Launch },
     animation: Animation { name: Arc<str> },
     say: Say { text: Arc<str> },

@@ -57,7 +57,9 @@ fn fields(world: &World, what: &What) -> Value {
     match what {
         What::Despawned { handle, .. } => json!({ "handle": handle }),
         What::Departed { waited, .. } => json!({ "waited": waited }),
-        What::Door { from, .. } => json!({ "from": map_name(world, *from) }),
+        What::Door { from, thing, .. } => {
+            json!({ "from": map_name(world, *from), "door": label(thing) })
+        }
         What::Move { kind, from, to, seconds, launch, .. } => json!({
             "move": format!("{kind:?}").to_lowercase(),
             "from": from.to_array(),
