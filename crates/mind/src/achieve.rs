@@ -219,17 +219,23 @@ impl Runner<'_, '_> {
     pub fn watch_plan(&mut self, index: usize) {
         let next = self.mind.plan_of(index).next();
         let Some((step, Some(thing))) = next else { return };
-        let state = &*self.bodies.state;
-        let action = self.library.step_action(step, state.kind_id(thing));
-        match action.filter(|action| !action.stock.is_empty()) {
-            _ if self.mind.believes && state.noticed(self.id, thing).is_some() => {
+        let (library, state) = (self.library, &*self.bodies.state);
+        let stock = |step, thing| {
+            library.step_action(step, state.kind_id(thing)).map_or(&[][..], |action| &action.stock)
+        };
+        let rests_on_beliefs = self.mind.believes
+            && state.noticed(self.id, thing).is_some()
+            && self
+                .mind
+                .plan_of(index)
+                .any(|(step, thing)| thing.is_some_and(|thing| !stock(step, thing).is_empty()));
+        match stock(step, thing) {
+            _ if rests_on_beliefs => {
                 self.watch_all([(self.id, Aspect::Beliefs), (thing, Aspect::Life)]);
             }
-            Some(action) => {
-                self.watch_all(action.stock.iter().map(|&(bin, _)| (thing, Aspect::Bin(bin))))
-            }
-            // It may become a kind of which there is more to watch.
-            None => self.watch_all([(thing, Aspect::Life)]),
+            // It may become a kind that has some.
+            [] => self.watch_all([(thing, Aspect::Life)]),
+            bins => self.watch_all(bins.iter().map(|&(bin, _)| (thing, Aspect::Bin(bin)))),
         }
     }
 }

@@ -191,3 +191,24 @@ fn one_believed_to_be_in_the_air_is_sought_on_the_floor_below() {
     let failure = world.why(ada).unwrap().last_failure.unwrap().failure.to_string();
     assert!(failure.contains("Pip where it was believed to be"), "{failure}");
 }
+
+#[test]
+fn news_wakes_a_planner_only_if_its_plan_rests_on_beliefs() {
+    let thoughts = |then: &str| {
+        let mut world = world(&format!(
+            "maps.lane.size = '9x3'\n\
+             kinds.k = {{ speed = 8, sight = 9, bins.joy = 0, beliefs = {{ knows = 'stall', every = '1s' }} }}\n\
+             spawn = [{{ name = 'Ada', kind = 'k', at = 'lane 1,1' }}, {{ kind = 'stall', at = 'lane 0,1' }}]\n\
+             [kinds.stall]\nbins.bread = {{ start = 5, drift = '1/s' }}\n\
+             offers.taste.then = 'target.bread -= 1'\noffers.linger = {{ takes = '60s', then = '{then}' }}"
+        ));
+        world.order(world.id("Ada"), "achieve self.joy > 0").unwrap();
+        world.play("5s");
+        assert_eq!(world.why(world.id("Ada")).unwrap().plan.len(), 1);
+        let before = world.work().thoughts;
+        world.play("20s");
+        world.work().thoughts - before
+    };
+    assert_eq!(thoughts("self.joy += 1"), 0);
+    assert_eq!(thoughts("self.joy += 1; target.bread -= 1"), 20);
+}
