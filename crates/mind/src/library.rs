@@ -54,7 +54,7 @@ pub struct Library {
 }
 
 /// A copy of the part of a [`Library`] that orders change.
-pub struct PassingTrees {
+pub(crate) struct PassingTrees {
     trees: Vec<Option<Tree>>,
     users: Vec<u32>,
     free: Vec<TreeId>,
@@ -350,13 +350,13 @@ impl Library {
     }
 
     /// Copies the trees that are not the world's own.
-    pub fn passing_trees(&self) -> PassingTrees {
+    pub(crate) fn passing_trees(&self) -> PassingTrees {
         let trees = self.trees[self.permanent..].to_vec();
         PassingTrees { trees, users: self.users.clone(), free: self.free.clone() }
     }
 
     /// Goes back to such a copy.
-    pub fn set_passing_trees(&mut self, to: &PassingTrees) {
+    pub(crate) fn set_passing_trees(&mut self, to: &PassingTrees) {
         for tree in self.trees.drain(self.permanent..).flatten() {
             self.by_source.remove(&tree.source);
         }

@@ -12,7 +12,6 @@ use crate::{
 };
 
 /// The bins, links, names and timers of every thing.
-#[derive(Clone)]
 pub struct State {
     /// The names that rules can use.
     pub words: Vocabulary,
@@ -49,13 +48,13 @@ pub struct State {
     pub(crate) holders: Vec<Holder>,
     pub(crate) tables: Vec<Table>,
     /// By index, an agent's row.
-    rows: Vec<u32>,
+    pub(crate) rows: Vec<u32>,
     /// By row, the agents.
     pub(crate) agents: Vec<Id>,
     /// How many of the agents are characters.
     pub(crate) characters: usize,
     /// By name, who bears it.
-    named: Vec<Option<Id>>,
+    pub(crate) named: Vec<Option<Id>>,
     /// Keyed amounts that differ from their bin's start.
     pub(crate) keyed: BTreeMap<(Id, u32, Key), Amount>,
     /// The same entries where the key is a thing, by that thing, so that they go when it does.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use townsfolk_mind::{Mind, PassingTrees};
+use townsfolk_mind::MindsSnapshot;
 use townsfolk_motion::MotionSnapshot;
 
 use crate::{SaveError, World, economy_stages::Economy, migration::Outline, spawning::Spots};
@@ -15,8 +15,7 @@ pub struct Snapshot {
     tick: u64,
     outline: Arc<Outline>,
     motion: MotionSnapshot,
-    trees: PassingTrees,
-    brains: Vec<Mind>,
+    minds: MindsSnapshot,
     spots: Spots,
     economy: Economy,
     #[cfg(feature = "story")]
@@ -45,8 +44,7 @@ impl World {
             tick: self.tick(),
             outline: self.outline.clone(),
             motion: self.motion.snapshot(&self.store),
-            trees: self.minds.library.passing_trees(),
-            brains: self.brains.clone(),
+            minds: MindsSnapshot::of(&self.minds.library, &self.brains),
             spots: self.spots.clone(),
             economy: self.economy.clone(),
             #[cfg(feature = "story")]
@@ -66,8 +64,7 @@ impl World {
             return Err(SaveError::Mismatch(why.into()));
         }
         self.motion.rewind(&mut self.store, &to.motion).map_err(SaveError::mismatch)?;
-        self.minds.library.set_passing_trees(&to.trees);
-        self.brains.clone_from(&to.brains);
+        to.minds.rewind(&mut self.minds.library, &mut self.brains);
         self.spots.clone_from(&to.spots);
         self.economy.clone_from(&to.economy);
         #[cfg(feature = "story")]
