@@ -49,6 +49,7 @@ pub use maps::MAP;
 pub use place::{Place, map_number};
 pub use place_text::ends_in_point;
 pub use profiles::{BODY_FIELDS, BodyDef, PROFILE, USUAL_SPEED};
+pub use reach::Origin;
 pub use saved::SavedMotion;
 pub use snapshot::MotionSnapshot;
 pub use survey::{Progress, Survey};

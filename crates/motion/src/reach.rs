@@ -5,6 +5,15 @@ use townsfolk_store::{Failure, FailureKind};
 
 use crate::Survey;
 
+/// Where some agents start from.
+pub struct Origin {
+    who: Traveller,
+    start: Place,
+    /// The last place found to be within reach. A question takes as long as its route has doors,
+    /// and the next is often about somewhere near.
+    reached: Place,
+}
+
 impl Survey<'_> {
     /// The cost in cells, and every turn and door exit, of the route that an agent would take now.
     pub fn route(&self, row: usize, to: Place) -> Result<(f64, Vec<Place>), Failure> {
@@ -32,19 +41,16 @@ impl Survey<'_> {
         Ok((cost.to_f64(), places))
     }
 
-    /// One traveller and start for each set of agents who can reach the same places, if there are
+    /// One origin for each set of agents who can reach the same places, if there are
     /// at most `most` such sets.
-    pub fn origins(&self, most: usize) -> Option<Vec<(Traveller, Place)>> {
+    pub fn origins(&self, most: usize) -> Option<Vec<Origin>> {
         let atlas = &self.geography.atlas;
-        let mut origins: Vec<(Traveller, Place)> = Vec::new();
+        let mut origins: Vec<Origin> = Vec::new();
         for row in 0..self.walks.len() {
             let who = self.traveller(row);
             let start = self.start(row);
-            if !origins
-                .iter()
-                .any(|&(other, from)| other == who && atlas.reachable(who, from, start))
-            {
-                origins.push((who, start));
+            if !origins.iter().any(|it| it.who == who && atlas.reachable(who, it.start, start)) {
+                origins.push(Origin { who, start, reached: start });
             }
             if origins.len() > most {
                 return None;
@@ -54,11 +60,14 @@ impl Survey<'_> {
     }
 
     /// Whether a traveller could get into an area if every door were open.
-    pub fn can_enter(&self, (who, from): (Traveller, Place), place: Place, area: Rect) -> bool {
-        let atlas = &self.geography.atlas;
+    pub fn can_enter(&self, origin: &mut Origin, place: Place, area: Rect) -> bool {
+        let (atlas, Origin { who, start, reached }) = (&self.geography.atlas, origin);
+        if [*reached, *start].iter().any(|&from| atlas.reachable(*who, from, place)) {
+            *reached = place;
+            return true;
+        }
         let (search, goal) = (&mut Search::default(), Goal::Area(place.map, area));
-        atlas.reachable(who, from, place)
-            || area.min != area.max
-                && atlas.plan(search, who, from, goal, |_| true, &mut Vec::new()).is_ok()
+        area.min != area.max
+            && atlas.plan(search, *who, *start, goal, |_| true, &mut Vec::new()).is_ok()
     }
 }

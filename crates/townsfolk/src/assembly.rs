@@ -223,11 +223,12 @@ fn warn_of_the_unreachable(
     /// With more groups of characters that cannot meet than this, the check would take too long.
     const MOST_ORIGINS: usize = 256;
     world.survey(|survey| {
-        let Some(origins) = survey.origins(MOST_ORIGINS).filter(|found| !found.is_empty()) else {
+        let Some(mut origins) = survey.origins(MOST_ORIGINS).filter(|found| !found.is_empty())
+        else {
             return;
         };
-        let is_reached = |site: townsfolk_store::Site| {
-            origins.iter().any(|&origin| survey.can_enter(origin, site.place, site.area))
+        let mut is_reached = |site: townsfolk_store::Site| {
+            origins.iter_mut().any(|origin| survey.can_enter(origin, site.place, site.area))
         };
         // A level's edge or a wide object makes a door for each cell, and one warning tells of all.
         for doors in doors.chunk_by(|a, b| a.span == b.span && a.span != Span::default()) {
