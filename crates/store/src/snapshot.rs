@@ -44,7 +44,7 @@ impl Store {
         }
         let filter = std::mem::take(&mut self.state.outbox.filter);
         let mut memories = std::mem::take(&mut self.state.memories);
-        memories.resize_with(to.memories.iter().len(), Vec::new);
+        memories.resize_with(to.memories.count(), Vec::new);
         for (own, past) in memories.iter_mut().zip(to.memories.iter()) {
             own.clear();
             own.reserve_exact(past.len());

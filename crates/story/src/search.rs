@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
+use townsfolk_store::Lists;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -22,13 +23,6 @@ pub(crate) struct Index {
     /// By the low bits of the hash of a word whole or less one letter: its high bits, and the word.
     /// Two words that are one slip apart have such a hash in common.
     slips: Lists<(u32, u32)>,
-}
-
-/// Numbered lists, end to end.
-struct Lists<T> {
-    items: Vec<T>,
-    /// Where each starts, and then where the last ends.
-    starts: Vec<u32>,
 }
 
 /// The words that a typed one can stand for.
@@ -77,31 +71,6 @@ fn head(word: &str, padding: u8) -> u64 {
     u64::from_be_bytes(std::array::from_fn(|at| *word.as_bytes().get(at).unwrap_or(&padding)))
 }
 
-impl<T: Ord> Lists<T> {
-    /// So many lists, each sorted, from the items of all with their lists' numbers.
-    fn new(count: usize, mut items: Vec<(u32, T)>) -> Self {
-        items.sort_unstable();
-        items.dedup();
-        let start = |list| items.partition_point(|item| item.0 < list) as u32;
-        let starts = (0..=count as u32).map(start).collect();
-        Self { starts, items: items.into_iter().map(|item| item.1).collect() }
-    }
-
-    fn len(&self) -> usize {
-        self.starts.len() - 1
-    }
-
-    /// The items of a run of lists.
-    fn run(&self, lists: Range<u32>) -> &[T] {
-        let [start, end] = [lists.start, lists.end].map(|list| self.starts[list as usize] as usize);
-        &self.items[start..end]
-    }
-
-    fn get(&self, list: u32) -> &[T] {
-        self.run(list..list + 1)
-    }
-}
-
 impl Index {
     pub fn new(titles: impl Iterator<Item = String>) -> Self {
         let titles: Vec<_> = titles.map(|title| bare(&title)).collect();
@@ -119,9 +88,9 @@ impl Index {
             slips(word).map(move |hash| (hash as u32 % buckets as u32, ((hash >> 32) as u32, at)))
         });
         Self {
-            slips: Lists::new(buckets, hashes.collect()),
-            words_of: Lists::new(titles.len(), pairs.iter().map(|it| (it.1, it.0)).collect()),
-            titles_with: Lists::new(words.len(), pairs),
+            slips: Lists::sorted(buckets, hashes.collect()),
+            words_of: Lists::sorted(titles.len(), pairs.iter().map(|it| (it.1, it.0)).collect()),
+            titles_with: Lists::sorted(words.len(), pairs),
             heads: words.iter().map(|word| head(word, 0)).collect(),
             titles,
             words,
@@ -172,7 +141,7 @@ impl Index {
         }
         let (starting_with, mut a_slip_away) = (first as u32..end as u32, SmallVec::new());
         for hash in slips(typed) {
-            for &(high, word) in self.slips.get(hash as u32 % self.slips.len() as u32) {
+            for &(high, word) in self.slips.get(hash as u32 % self.slips.count() as u32) {
                 if high == (hash >> 32) as u32
                     && !starting_with.contains(&word)
                     && !a_slip_away.contains(&word)
