@@ -13,10 +13,13 @@ pub struct StageCost {
 }
 
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "economy"), allow(dead_code))]
 pub(crate) enum Stage {
     Repair,
     Bodies,
+    #[cfg_attr(
+        not(feature = "economy"),
+        expect(dead_code, reason = "it keeps its row in the costs")
+    )]
     Economy,
     Minds,
     Directors,

@@ -17,7 +17,6 @@ pub(crate) const SYSTEMS: &[&dyn System] = &[
 ];
 
 /// A world's definition while it is being put together.
-#[cfg_attr(not(all(feature = "story", feature = "society")), allow(dead_code))]
 pub(crate) struct Draft<'a> {
     /// The sections that nobody has taken yet.
     pub sections: Gathered,
@@ -27,6 +26,7 @@ pub(crate) struct Draft<'a> {
     pub verbs: Vec<&'static str>,
     /// What checks the text after those.
     pub verb_check: Option<townsfolk_mind::VerbCheck>,
+    #[cfg_attr(not(feature = "story"), expect(dead_code, reason = "only the story has files"))]
     pub files: &'a FileSet,
     /// The story's passages, until they are compiled.
     #[cfg(feature = "story")]
