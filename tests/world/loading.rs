@@ -127,6 +127,17 @@ fn what_nobody_can_reach_is_warned_of() {
 }
 
 #[test]
+fn what_lies_beyond_a_dead_end_does_not_hide_what_lies_before_it() {
+    let found = problems(
+        "maps = { m.rows = '...#.', pit.size = '3x1', n.size = '1x1', o.size = '1x1' }\n\
+         kinds.k.speed = 1\nspawn = [{ kind = 'k', at = 'm 0,0' }]\n\
+         doors = [{ from = 'm 1,0', to = 'pit 0,0' }, { between = ['pit 2,0', 'n 0,0'] },\n\
+         { between = ['m 4,0', 'o 0,0'] }]\nhotspots.back = 'm 2,0'",
+    );
+    assert_eq!(found, ["5: no character can reach the door at m 4,0"]);
+}
+
+#[test]
 fn a_file_as_people_type_it_gives_the_same_world() {
     let clean = "[maps.café]\nrows = '''\n....\n.##.'''\n[kinds.cat]\nspeed = 2\nbins.naps = 0\n\
                  behaviour = ['go to café 3,1', 'apply self.naps += 1', 'wait 1s', 'wander 3']\n\
